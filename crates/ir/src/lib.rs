@@ -1,0 +1,1 @@
+//! Tombolo's typed SSA: builder, verifier, text form, analyses and interpreter.

@@ -1,0 +1,1 @@
+//! The SuperH instruction set: registers, encodings and syntax.

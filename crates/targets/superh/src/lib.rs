@@ -1,0 +1,1 @@
+//! Code generation for SuperH and J2.

@@ -1,0 +1,1 @@
+//! Tombolo's own tooling.
