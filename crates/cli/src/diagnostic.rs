@@ -1,0 +1,47 @@
+//! How errors reach the user: the place, the cause and the offending line on standard error,
+//! then exit status 1, or 2 for wrong usage.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+/// A command line that cannot be carried out, whatever the files hold.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct UsageError(pub(crate) String);
+
+/// An error at a place in a text file. Lines and columns count from 1, columns in bytes.
+#[derive(Debug, thiserror::Error)]
+#[error("{file}:{line}:{column}: error: {cause}")]
+pub(crate) struct SourceError {
+    pub(crate) file: String,
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+    pub(crate) cause: String,
+    pub(crate) line_text: String,
+}
+
+impl SourceError {
+    /// The offending line with a caret under the column.
+    fn excerpt(&self) -> String {
+        let text = &self.line_text;
+        let start = text.floor_char_boundary(self.column.saturating_sub(1));
+        let snippet = Snippet::source(text)
+            .line_start(self.line)
+            .annotation(AnnotationKind::Primary.span(start..text.ceil_char_boundary(start + 1)));
+        let group = annotate_snippets::Group::with_level(Level::ERROR).element(snippet);
+        Renderer::plain().render(&[group])
+    }
+}
+
+/// Prints `error` and gives the exit status for it.
+pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
+    let message = match error.downcast_ref::<SourceError>() {
+        Some(error) => format!("{error}\n{}", error.excerpt()),
+        None => format!("tombolo: error: {error:#}"),
+    };
+    // If standard error is closed too, the status is all that is left to say.
+    writeln!(io::stderr(), "{message}").ok();
+    ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+}

@@ -1,0 +1,25 @@
+//! `--target` and GCC's `-m` flags, which every subcommand takes.
+
+const DEFAULT_TARGET: &str = "j2";
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct TargetArguments {
+    /// j2 (the default), j2el, sh2eb-elf, sh4-elf or sh4-linux-gnu
+    #[arg(long, value_name = "TARGET")]
+    target: Option<String>,
+
+    /// GCC's machine flags, such as -ml or -m4-single-only
+    #[arg(short = 'm', value_name = "FLAG")]
+    machine: Vec<String>,
+}
+
+impl TargetArguments {
+    pub(crate) fn name(&self) -> &str {
+        self.target.as_deref().unwrap_or(DEFAULT_TARGET)
+    }
+
+    /// The machine flags in order, each with its `-m`.
+    pub(crate) fn flags(&self) -> impl Iterator<Item = String> {
+        self.machine.iter().map(|flag| format!("-m{flag}"))
+    }
+}

@@ -1,1 +1,0 @@
-//! Tombolo's own tooling.
