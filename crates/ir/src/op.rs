@@ -142,6 +142,8 @@ pub enum Op {
     ZExt,
     /// To a wider integer, with copies of the sign.
     SExt,
+    /// Fills all but this many low bits, fewer than the width, with copies of the highest of them.
+    SExtLow(u8),
     /// To a narrower integer.
     Trunc,
     /// To a float of another width.
@@ -167,6 +169,10 @@ pub enum Op {
     Load(Access),
     /// `(address, value)`: writes as many whole bytes as the value needs, padded with zero bits.
     Store(Access),
+    /// `(address)`: reads an integer of this many bytes, narrower than the result, and extends its sign.
+    LoadSigned(Access, u8),
+    /// `(address, value)`: writes this many low bytes of an integer that has more.
+    StoreLow(Access, u8),
     /// `(address, operand)`: updates memory in one step, and gives the old value.
     Atomic(AtomicOp, Access),
     /// `(address, expected, new)`: gives the old value, and an `i1` that tells if `new` was stored.
@@ -238,8 +244,8 @@ impl Op {
     pub fn has_side_effects(self) -> bool {
         use Op::*;
         match self {
-            Load(access) => !access.is_plain(),
-            Store(_) | Atomic(..) | CompareExchange(_) | Fence(_) => true,
+            Load(access) | LoadSigned(access, _) => !access.is_plain(),
+            Store(_) | StoreLow(..) | Atomic(..) | CompareExchange(_) | Fence(_) => true,
             MemCopy(_) | MemMove(_) | MemSet(_) | StackRestore | Barrier | Call(_) => true,
             VaStart | VaArg | VaArgAggregate(_) | VaCopy => true,
             _ => self.is_terminator(),
@@ -249,7 +255,8 @@ impl Op {
     /// Whether the results depend on the operands alone, and nothing else happens.
     #[inline]
     pub fn is_pure(self) -> bool {
-        !matches!(self, Op::Load(_) | Op::Alloca(_) | Op::StackSave) && !self.has_side_effects()
+        !matches!(self, Op::Load(_) | Op::LoadSigned(..) | Op::Alloca(_) | Op::StackSave)
+            && !self.has_side_effects()
     }
 
     /// Whether this may run where the program would not have run it.
@@ -262,12 +269,9 @@ impl Op {
     #[inline]
     pub fn commutes(self) -> bool {
         use Op::*;
-        match self {
-            Add | Mul | SMulHigh | UMulHigh | And | Or | Xor | SMin | SMax | UMin | UMax => true,
-            WideSMul | WideUMul | SAddSat | UAddSat => true,
-            SAddOverflow | UAddOverflow | SMulOverflow | UMulOverflow => true,
-            _ => false,
-        }
+        matches!(self, Add | Mul | SMulHigh | UMulHigh | WideSMul | WideUMul | And | Or | Xor)
+            || matches!(self, SMin | SMax | UMin | UMax | SAddSat | UAddSat)
+            || matches!(self, SAddOverflow | UAddOverflow | SMulOverflow | UMulOverflow)
     }
 }
 
