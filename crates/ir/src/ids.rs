@@ -36,4 +36,6 @@ ids! {
     Sig "sig";
     /// A named address in a module.
     Symbol "symbol";
+    /// A natural loop. It is numbered before the loops inside it.
+    Loop "loop";
 }

@@ -3,6 +3,7 @@
 //! A [`Module`] holds symbols, data and functions. A [`Function`] is a graph of blocks that take
 //! parameters where other IRs have phis. Constants are values that need no instruction.
 
+pub mod analysis;
 mod data;
 mod function;
 mod ids;
