@@ -1,1 +1,3 @@
 //! Code generation for SuperH and J2.
+
+pub mod pseudo;

@@ -1,0 +1,280 @@
+//! A function of machine instructions.
+
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use tombolo_ir::analysis::Cfg;
+use tombolo_target::{ClassId, RegSet};
+
+use crate::{Block, ClobberId, ConstantId, Inst, Slot, SlotData, Symbol, TableId, VReg};
+
+/// A function, indexed by [`Block`]. Block 0 is the entry, and no edge leads to it.
+#[derive(Clone, Debug)]
+pub struct Function {
+    symbol: Symbol,
+    properties: Properties,
+    blocks: PrimaryMap<Block, BlockData>,
+    classes: PrimaryMap<VReg, ClassId>,
+    slots: PrimaryMap<Slot, SlotData>,
+    constants: PrimaryMap<ConstantId, Constant>,
+    constant_ids: FxHashMap<Constant, ConstantId>,
+    clobbers: PrimaryMap<ClobberId, RegSet>,
+    tables: PrimaryMap<TableId, Box<[u32]>>,
+}
+
+bitflags::bitflags! {
+    /// What passes must know about a function.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Properties: u16 {
+        /// Compile it quickly: passes do only what right code needs.
+        const UNOPTIMIZED = 1;
+        /// Prefer small code to fast code.
+        const SMALL = 1 << 1;
+        /// It wants a frame pointer.
+        const FRAME_POINTER = 1 << 2;
+        /// It moves the stack pointer itself, so only outgoing arguments are found through that.
+        const DYNAMIC_STACK = 1 << 3;
+        /// It calls something like `setjmp`, so a value that seems dead may be needed again.
+        const CALLS_RETURNS_TWICE = 1 << 4;
+    }
+}
+
+/// A block: parameters, instructions, and the edges that its terminator chooses from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BlockData {
+    /// The registers that edges into the block define. There are none after allocation.
+    pub params: Vec<VReg>,
+    /// The instructions. The last is the terminator.
+    pub insts: Vec<Inst>,
+    /// How often the block runs each time that the function does.
+    pub frequency: f32,
+    edges: SmallVec<[Edge; 2]>,
+}
+
+impl BlockData {
+    /// The ways out. A conditional branch has two: taken, then not taken.
+    #[inline]
+    pub fn edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    /// The ways out, to change them.
+    #[inline]
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        &mut self.edges
+    }
+
+    /// Replaces the ways out.
+    pub fn set_edges(&mut self, edges: impl IntoIterator<Item = Edge>) {
+        self.edges = edges.into_iter().collect();
+    }
+
+    /// The last instruction.
+    ///
+    /// # Panics
+    /// If the block is empty.
+    #[inline]
+    pub fn terminator(&self) -> &Inst {
+        self.insts.last().expect("a block ends with a terminator")
+    }
+}
+
+/// A way out of a block.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Edge {
+    /// The block that it leads to.
+    pub target: Block,
+    /// The values of that block's parameters.
+    pub args: Vec<VReg>,
+    /// The share of its block's runs that leave by it.
+    pub probability: f32,
+    /// On an edge of an indirect jump: the symbol that names wherever the edge ends up leading.
+    pub label: Option<Symbol>,
+}
+
+impl Edge {
+    /// An edge with no arguments.
+    pub fn new(target: Block, probability: f32) -> Self {
+        Self { target, args: Vec::new(), probability, label: None }
+    }
+}
+
+/// A value that is known by the time that the program is linked.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Constant {
+    /// A number.
+    Number(i64),
+    /// The address of one of the module's symbols, plus an offset.
+    Address(Symbol, i32),
+    /// The address of the support routine with this C name.
+    Routine(Box<str>),
+}
+
+impl Function {
+    /// A function with no blocks.
+    pub fn new(symbol: Symbol, properties: Properties) -> Self {
+        Self {
+            symbol,
+            properties,
+            blocks: PrimaryMap::new(),
+            classes: PrimaryMap::new(),
+            slots: PrimaryMap::new(),
+            constants: PrimaryMap::new(),
+            constant_ids: FxHashMap::default(),
+            clobbers: PrimaryMap::new(),
+            tables: PrimaryMap::new(),
+        }
+    }
+
+    /// The symbol that it defines.
+    pub fn symbol(&self) -> Symbol {
+        self.symbol
+    }
+
+    /// What passes must know about it.
+    pub fn properties(&self) -> Properties {
+        self.properties
+    }
+
+    /// Whether it has any of these properties.
+    #[inline]
+    pub fn is(&self, properties: Properties) -> bool {
+        self.properties.intersects(properties)
+    }
+
+    /// Adds properties.
+    pub fn add_properties(&mut self, properties: Properties) {
+        self.properties |= properties;
+    }
+
+    /// Whether the frame pointer is set up, and so is not an ordinary register.
+    pub fn has_frame_pointer(&self) -> bool {
+        self.is(Properties::FRAME_POINTER | Properties::DYNAMIC_STACK)
+    }
+
+    /// Adds an empty block.
+    pub fn add_block(&mut self, frequency: f32) -> Block {
+        let (params, insts, edges) = Default::default();
+        self.blocks.push(BlockData { params, insts, frequency, edges })
+    }
+
+    /// Every block, in order.
+    #[inline]
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + use<> {
+        self.blocks.keys()
+    }
+
+    /// Keeps just the blocks of `order`, and renumbers them to stand in that order.
+    ///
+    /// The entry comes first, and no block that is kept may have an edge to one that is not.
+    pub fn reorder_blocks(&mut self, order: &[Block]) {
+        let mut renamed = vec![None; self.blocks.len()];
+        for (index, old) in order.iter().enumerate() {
+            renamed[old.index()] = Some(Block::new(index));
+        }
+        let mut old: Vec<_> =
+            std::mem::take(&mut self.blocks).into_iter().map(|(_, data)| Some(data)).collect();
+        let kept = order.iter().map(|block| old[block.index()].take().expect("a block named once"));
+        self.blocks = kept.collect();
+        for edge in self.blocks.values_mut().flat_map(|data| &mut data.edges) {
+            edge.target = renamed[edge.target.index()].expect("an edge to a dropped block");
+        }
+    }
+
+    /// The graph of the blocks, for the IR's analyses.
+    pub fn cfg(&self) -> Cfg {
+        Cfg::new(self.blocks.len(), |block| self[block].edges.iter().map(|edge| edge.target))
+    }
+
+    /// Adds a virtual register.
+    #[inline]
+    pub fn add_vreg(&mut self, class: ClassId) -> VReg {
+        self.classes.push(class)
+    }
+
+    /// One more than the highest [`VReg`].
+    pub fn vreg_count(&self) -> usize {
+        self.classes.len()
+    }
+
+    /// The class of a virtual register.
+    #[inline]
+    pub fn class(&self, vreg: VReg) -> ClassId {
+        self.classes[vreg]
+    }
+
+    /// Adds a stack slot, which is aligned no more than the stack is.
+    pub fn add_slot(&mut self, slot: SlotData) -> Slot {
+        self.slots.push(slot)
+    }
+
+    /// Every stack slot. One that no instruction names needs no room.
+    pub fn slots(&self) -> impl ExactSizeIterator<Item = (Slot, &SlotData)> {
+        self.slots.iter()
+    }
+
+    /// One stack slot.
+    pub fn slot(&self, slot: Slot) -> &SlotData {
+        &self.slots[slot]
+    }
+
+    /// The id of a constant.
+    pub fn add_constant(&mut self, constant: Constant) -> ConstantId {
+        let id = self.constant_ids.entry(constant);
+        *id.or_insert_with_key(|constant| self.constants.push(constant.clone()))
+    }
+
+    /// One constant.
+    #[inline]
+    pub fn constant(&self, id: ConstantId) -> &Constant {
+        &self.constants[id]
+    }
+
+    /// Every constant.
+    pub fn constants(&self) -> impl ExactSizeIterator<Item = (ConstantId, &Constant)> {
+        self.constants.iter()
+    }
+
+    /// The id of a set of units that a call destroys.
+    pub fn add_clobbers(&mut self, units: RegSet) -> ClobberId {
+        let known = self.clobbers.iter().find(|&(_, &set)| set == units).map(|(id, _)| id);
+        known.unwrap_or_else(|| self.clobbers.push(units))
+    }
+
+    /// One set of units that a call destroys.
+    #[inline]
+    pub fn clobbers(&self, id: ClobberId) -> RegSet {
+        self.clobbers[id]
+    }
+
+    /// Adds a jump table: for each index, which of its block's edges is taken.
+    pub fn add_table(&mut self, edges: Box<[u32]>) -> TableId {
+        self.tables.push(edges)
+    }
+
+    /// One jump table.
+    pub fn table(&self, id: TableId) -> &[u32] {
+        &self.tables[id]
+    }
+}
+
+impl Index<Block> for Function {
+    type Output = BlockData;
+
+    #[inline]
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+}
+
+impl IndexMut<Block> for Function {
+    #[inline]
+    fn index_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block]
+    }
+}

@@ -1,0 +1,92 @@
+//! Which physical registers hold something that is needed later, once registers are allocated.
+
+use tombolo_target::{Flags, RegSet};
+
+use crate::{Block, Function, Inst, Machine};
+
+/// The units that are live where each block starts.
+///
+/// Reserved units are always live. So are, where the function is left, all callee-saved ones:
+/// what counts as dead is free to use as a scratch register, before frame lowering or after.
+#[derive(Clone, Debug)]
+pub struct Liveness {
+    live_in: Vec<RegSet>,
+    reserved: RegSet,
+    at_exit: RegSet,
+}
+
+impl Liveness {
+    /// Solves the function with a work list: a block is revisited at most once for each unit.
+    pub fn new(machine: &Machine, function: &Function) -> Self {
+        let reserved = machine.reserved(function);
+        let mut liveness = Self {
+            live_in: Vec::with_capacity(function.blocks().len()),
+            reserved,
+            at_exit: reserved | machine.callee_saved(),
+        };
+        let mut written = Vec::with_capacity(function.blocks().len());
+        for block in function.blocks() {
+            let data = &function[block];
+            let returns = machine.row(data.terminator().opcode()).has(Flags::RETURN);
+            let mut live = if returns { liveness.at_exit } else { reserved };
+            let mut all_writes = RegSet::EMPTY;
+            for inst in data.insts.iter().rev() {
+                let (reads, writes) = machine.reads_and_writes(function, inst);
+                live = (live - writes) | reads;
+                all_writes |= writes;
+            }
+            liveness.live_in.push(live | reserved);
+            written.push(all_writes);
+        }
+        if written.len() > 1 {
+            liveness.propagate(function, &written);
+        }
+        liveness
+    }
+
+    fn propagate(&mut self, function: &Function, written: &[RegSet]) {
+        let cfg = function.cfg();
+        let mut work: Vec<Block> = function.blocks().collect();
+        let mut waiting = vec![true; work.len()];
+        while let Some(block) = work.pop() {
+            waiting[block.index()] = false;
+            for &before in cfg.predecessors(block) {
+                let through = self.live_in[block.index()] - written[before.index()];
+                if !self.live_in[before.index()].contains(through) {
+                    self.live_in[before.index()] |= through;
+                    if !std::mem::replace(&mut waiting[before.index()], true) {
+                        work.push(before);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The units that are live before a block's first instruction.
+    #[inline]
+    pub fn live_in(&self, block: Block) -> RegSet {
+        self.live_in[block.index()]
+    }
+
+    /// The units that are live after a block's terminator.
+    pub fn live_out(&self, machine: &Machine, function: &Function, block: Block) -> RegSet {
+        let data = &function[block];
+        if machine.row(data.terminator().opcode()).has(Flags::RETURN) {
+            return self.at_exit;
+        }
+        data.edges().iter().fold(self.reserved, |live, edge| live | self.live_in(edge.target))
+    }
+
+    /// The units that are live before `inst`, given those that are live after it.
+    #[inline]
+    pub fn before(
+        &self,
+        machine: &Machine,
+        function: &Function,
+        inst: &Inst,
+        after: RegSet,
+    ) -> RegSet {
+        let (reads, writes) = machine.reads_and_writes(function, inst);
+        (after - writes) | reads | self.reserved
+    }
+}

@@ -1,0 +1,136 @@
+//! A target's tables, fetched once, and what they say about an instruction.
+
+use tombolo_target::{
+    ClassId, DataLayout, Opcode, Reg, RegSet, RegisterClass, RegisterRow, Row, TargetDescription,
+};
+
+use crate::{Effect, Function, Inst, Operand, pseudo};
+
+/// What passes on machine IR know of the target.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    rows: &'static [Row],
+    pseudos: &'static [Row],
+    registers: &'static [RegisterRow],
+    classes: &'static [RegisterClass],
+    layout: DataLayout,
+    reserved: RegSet,
+    callee_saved: RegSet,
+    stack_pointer: Reg,
+    frame_pointer: Reg,
+}
+
+impl Machine {
+    /// The tables of `target`, with the rows of its own [pseudo-instructions](pseudo::of_target).
+    pub fn new(target: &dyn TargetDescription, pseudos: &'static [Row]) -> Self {
+        Self {
+            rows: target.rows(),
+            pseudos,
+            registers: target.registers(),
+            classes: target.classes(),
+            layout: target.data_layout(),
+            reserved: target.reserved(),
+            callee_saved: target.callee_saved(),
+            stack_pointer: target.stack_pointer(),
+            frame_pointer: target.frame_pointer(),
+        }
+    }
+
+    /// The row of an instruction or pseudo-instruction.
+    #[inline]
+    pub fn row(&self, opcode: Opcode) -> &'static Row {
+        match opcode.index() {
+            index @ ..pseudo::FIRST_OF_TARGET => &self.rows[index],
+            index @ ..pseudo::FIRST_SHARED => &self.pseudos[index - pseudo::FIRST_OF_TARGET],
+            index => &pseudo::ROWS[index - pseudo::FIRST_SHARED],
+        }
+    }
+
+    /// Whether the opcode has no encoding of its own.
+    #[inline]
+    pub fn is_pseudo(&self, opcode: Opcode) -> bool {
+        opcode.index() >= pseudo::FIRST_OF_TARGET
+    }
+
+    /// Every opcode: the target's, its pseudo-instructions and the shared ones.
+    pub fn opcodes(&self) -> impl Iterator<Item = Opcode> + use<> {
+        let tables = [
+            (0, self.rows),
+            (pseudo::FIRST_OF_TARGET, self.pseudos),
+            (pseudo::FIRST_SHARED, pseudo::ROWS),
+        ];
+        let indices = tables.into_iter().flat_map(|(first, rows)| first..first + rows.len());
+        indices.map(|index| Opcode::new(index as u16))
+    }
+
+    /// Every register, indexed by [`Reg::index`].
+    pub fn registers(&self) -> &'static [RegisterRow] {
+        self.registers
+    }
+
+    /// The units that a register occupies.
+    #[inline]
+    pub fn units(&self, reg: Reg) -> RegSet {
+        self.registers[reg.index()].units()
+    }
+
+    /// Every register class, indexed by [`ClassId::index`].
+    pub fn classes(&self) -> &'static [RegisterClass] {
+        self.classes
+    }
+
+    /// One register class.
+    #[inline]
+    pub fn class(&self, class: ClassId) -> &'static RegisterClass {
+        &self.classes[class.index()]
+    }
+
+    /// How data lies in memory.
+    pub fn data_layout(&self) -> DataLayout {
+        self.layout
+    }
+
+    /// The units that hold no virtual register in `function`: the target's, and the frame pointer
+    /// if the function has one.
+    pub fn reserved(&self, function: &Function) -> RegSet {
+        if function.has_frame_pointer() {
+            self.reserved | self.units(self.frame_pointer)
+        } else {
+            self.reserved
+        }
+    }
+
+    /// The units that a function preserves for its caller.
+    pub fn callee_saved(&self) -> RegSet {
+        self.callee_saved
+    }
+
+    /// The stack pointer.
+    pub fn stack_pointer(&self) -> Reg {
+        self.stack_pointer
+    }
+
+    /// The frame pointer of the functions that have one.
+    pub fn frame_pointer(&self) -> Reg {
+        self.frame_pointer
+    }
+
+    /// The physical units that an instruction of `function` reads, and those that it writes.
+    #[inline]
+    pub fn reads_and_writes(&self, function: &Function, inst: &Inst) -> (RegSet, RegSet) {
+        let row = self.row(inst.opcode());
+        let (mut reads, mut writes) = (row.implicit_reads(), row.implicit_writes());
+        for &operand in inst.operands() {
+            match operand {
+                Operand::Reg(operand) => match (operand.reg.as_physical(), operand.effect) {
+                    (Some(reg), Effect::Use) => reads |= self.units(reg),
+                    (Some(reg), _) => writes |= self.units(reg),
+                    (None, _) => {}
+                },
+                Operand::Clobbers(set) => writes |= function.clobbers(set),
+                _ => {}
+            }
+        }
+        (reads, writes)
+    }
+}
