@@ -2,7 +2,7 @@
 
 use tombolo_target::{ImmediateRange, Opcode, OperandKind, OperandRow, TargetDescription};
 
-use crate::{Inst, Operand};
+use crate::{Inst, Operand, RelocationKind};
 
 /// Why an instruction has no encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +38,9 @@ pub enum EncodeError {
 pub trait Encoder: TargetDescription {
     /// The instruction that pads code. It has no operands.
     fn nop(&self) -> Opcode;
+
+    /// Whether the object format can leave a field of this kind, with this addend, to the linker.
+    fn can_relocate(&self, kind: RelocationKind, addend: i64) -> bool;
 
     /// The bits that put `value` into a numeric or PC-relative operand.
     #[inline]

@@ -47,6 +47,11 @@ pub enum Modifier {
 }
 
 impl Modifier {
+    /// Whether the symbol must be thread-local.
+    pub const fn is_thread_local(self) -> bool {
+        !matches!(self, Self::Plt | Self::Got | Self::GotOffset | Self::GotPlt | Self::PcRelative)
+    }
+
     /// The word after the `@`.
     pub const fn suffix(self) -> &'static str {
         match self {

@@ -1,6 +1,7 @@
 //! Instructions to 16-bit words and back.
 
-use tombolo_mc::{Decoder, Encoder, Inst, Operand};
+use tombolo_elf::Relocations;
+use tombolo_mc::{Decoder, Encoder, Inst, Operand, RelocationKind};
 use tombolo_target::{ClassId, Flags, Opcode, Reg};
 
 use crate::opcode::{self, ROWS};
@@ -104,6 +105,10 @@ fn member(class: ClassId, encoding: u32) -> Reg {
 impl Encoder for Variant {
     fn nop(&self) -> Opcode {
         opcode::NOP
+    }
+
+    fn can_relocate(&self, kind: RelocationKind, addend: i64) -> bool {
+        self.relocation(kind, addend, "").is_some()
     }
 }
 

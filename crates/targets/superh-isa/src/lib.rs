@@ -22,6 +22,7 @@ extern crate alloc;
 pub mod class;
 mod codec;
 mod cpu;
+mod elf;
 pub mod fixup;
 mod notation;
 pub mod opcode;

@@ -1,0 +1,314 @@
+//! The streamer that prints assembly for GNU as.
+
+mod debug;
+
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::{self, Display, Write};
+
+use crate::debug::Directive;
+use crate::names::{Map, SymbolNames, is_name_byte, is_representable};
+use crate::print::write_inst;
+use crate::section::{INITIAL_SECTIONS, SectionKey};
+use crate::{
+    Binding, EmitError, EmitErrorKind, Encoder, Expr, Inst, Operand, Section, SectionFlags,
+    SectionKind, Streamer, Symbol, SymbolKind, Visibility, Width,
+};
+
+/// How many bytes of data go on one line.
+const BYTES_PER_LINE: usize = 64;
+
+/// A [`Streamer`] that prints assembly for GNU as.
+///
+/// It checks operands that are numbers. Those that are symbols are left to the assembler.
+pub struct TextStreamer<'a> {
+    target: &'a dyn Encoder,
+    text: String,
+    names: SymbolNames,
+    /// Each section with its size so far, which tells whether a value is aligned.
+    sections: Vec<(Section, u64)>,
+    section_indices: Map<SectionKey, usize>,
+    current: usize,
+    /// `.loc` keeps this flag from one row to the next.
+    is_statement: bool,
+    error: Option<EmitError>,
+}
+
+/// Appends one line to a [`TextStreamer`]'s text.
+macro_rules! emit {
+    ($streamer:ident, $($format:tt)*) => {
+        writeln!($streamer.text, $($format)*).expect("a string takes any text")
+    };
+}
+use emit;
+
+impl<'a> TextStreamer<'a> {
+    /// An empty file for `target`.
+    pub fn new(target: &'a dyn Encoder) -> Self {
+        let sections: Vec<_> = INITIAL_SECTIONS.map(|name| (Section::named(name), 0)).into();
+        Self {
+            target,
+            text: String::new(),
+            names: SymbolNames::default(),
+            section_indices: sections.iter().map(|(section, _)| section.key()).zip(0..).collect(),
+            sections,
+            current: 0,
+            is_statement: true,
+            error: None,
+        }
+    }
+
+    /// The text, or the first fault.
+    pub fn finish(self) -> Result<String, EmitError> {
+        self.error.map_or(Ok(self.text), Err)
+    }
+
+    fn fail(&mut self, kind: EmitErrorKind) {
+        let (section, offset) = &self.sections[self.current];
+        self.error.get_or_insert_with(|| EmitError {
+            section: section.name.clone(),
+            offset: *offset,
+            kind: Box::new(kind),
+        });
+    }
+
+    fn offset(&self) -> u64 {
+        self.sections[self.current].1
+    }
+
+    fn advance(&mut self, count: u64) {
+        self.sections[self.current].1 = self.offset().wrapping_add(count);
+    }
+
+    /// Prints a directive whose first argument is a symbol.
+    fn about(&mut self, directive: &str, symbol: Symbol, rest: impl Display) {
+        emit!(self, "\t{directive}\t{}{rest}", spell(&self.names, symbol));
+    }
+}
+
+impl Streamer for TextStreamer<'_> {
+    fn symbol(&mut self, name: &str) -> Symbol {
+        let is_label = name.strip_prefix(".L").is_some_and(|rest| rest.parse::<u32>().is_ok());
+        if is_label || !is_representable(name) {
+            self.fail(EmitErrorKind::BadName(name.into()));
+        }
+        self.names.intern(name)
+    }
+
+    fn label(&mut self) -> Symbol {
+        self.names.add("")
+    }
+
+    fn set_binding(&mut self, symbol: Symbol, binding: Binding) {
+        let directive = match binding {
+            Binding::Local => return,
+            Binding::Global => ".global",
+            Binding::Weak => ".weak",
+        };
+        self.about(directive, symbol, "");
+    }
+
+    fn set_visibility(&mut self, symbol: Symbol, visibility: Visibility) {
+        let directive = match visibility {
+            Visibility::Default => return,
+            Visibility::Protected => ".protected",
+            Visibility::Hidden => ".hidden",
+            Visibility::Internal => ".internal",
+        };
+        self.about(directive, symbol, "");
+    }
+
+    fn set_kind(&mut self, symbol: Symbol, kind: SymbolKind) {
+        let kind = match kind {
+            SymbolKind::Unknown => return,
+            SymbolKind::Function => ",%function",
+            SymbolKind::Data => ",%object",
+            SymbolKind::ThreadLocal => ",%tls_object",
+        };
+        self.about(".type", symbol, kind);
+    }
+
+    fn set_size(&mut self, symbol: Symbol, size: Expr) {
+        emit!(self, "\t.size\t{},{}", spell(&self.names, symbol), formula(&self.names, size));
+    }
+
+    fn place(&mut self, symbol: Symbol) {
+        emit!(self, "{}:", spell(&self.names, symbol));
+    }
+
+    fn alias(&mut self, symbol: Symbol, value: Expr) {
+        emit!(self, "\t.set\t{},{}", spell(&self.names, symbol), formula(&self.names, value));
+    }
+
+    fn common(&mut self, symbol: Symbol, size: u64, alignment: u64) {
+        self.about(".comm", symbol, format_args!(",{size},{alignment}"));
+    }
+
+    fn switch_section(&mut self, section: &Section) {
+        let (previous, next) = (self.current, self.sections.len());
+        self.current = *self.section_indices.entry(section.key()).or_insert(next);
+        if self.current == next {
+            self.sections.push((section.clone(), 0));
+        }
+        if !is_representable(&section.name) {
+            self.fail(EmitErrorKind::BadName(section.name.clone()));
+        } else if self.sections[self.current].0 != *section {
+            self.fail(EmitErrorKind::SectionMismatch(section.name.clone()));
+        } else if self.current != previous || self.offset() == 0 {
+            match INITIAL_SECTIONS.get(self.current) {
+                Some(name) => emit!(self, "\t.section\t{name}"),
+                None => emit!(self, "\t.section\t{}", section_arguments(&self.names, section)),
+            }
+        }
+    }
+
+    fn align(&mut self, alignment: u64) {
+        assert!(alignment.is_power_of_two(), "an alignment must be a power of two");
+        if alignment > 1 {
+            emit!(self, "\t.balign\t{alignment}");
+            self.advance(self.offset().wrapping_neg() & (alignment - 1));
+        }
+    }
+
+    fn instruction(&mut self, inst: &Inst) {
+        if let Err(error) = self.target.encode(inst) {
+            return self.fail(error.into());
+        }
+        let (target, names, offset) = (self.target, &self.names, self.offset());
+        self.text.push('\t');
+        write_inst(&mut self.text, target, inst, |text, row, operand| match *operand {
+            Operand::Expr(value) if looks_like_register(target, names, value) => {
+                write!(text, "({})", formula(names, value))
+            }
+            Operand::Expr(value) => write!(text, "{}", formula(names, value)),
+            _ => match inst.referred_address(target, offset).filter(|_| row.fixup().is_some()) {
+                Some(address) => write!(text, ".{:+}", address.wrapping_sub(offset) as i64),
+                None => write!(text, "{}", operand.as_imm().unwrap_or_default()),
+            },
+        })
+        .expect("a string takes any text");
+        self.text.push('\n');
+        self.advance(inst.row(target).size().into());
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        for line in bytes.chunks(BYTES_PER_LINE) {
+            emit!(self, "\t.ascii\t{}", string(line));
+        }
+        self.advance(bytes.len() as u64);
+    }
+
+    fn zeros(&mut self, count: u64) {
+        if count != 0 {
+            emit!(self, "\t.zero\t{count}");
+            self.advance(count);
+        }
+    }
+
+    fn value(&mut self, value: Expr, width: Width) {
+        let range = width.range();
+        if let Some(value) = value.as_constant().filter(|&value| !range.accepts(value)) {
+            self.fail(crate::EncodeError::OutOfRange { value, range }.into());
+        }
+        let size = width.bytes() as u64;
+        let directive = match (width, self.offset().is_multiple_of(size)) {
+            (Width::Bits8, _) => ".byte",
+            (Width::Bits16, true) => ".short",
+            (Width::Bits16, false) => ".2byte",
+            (Width::Bits32, true) => ".long",
+            (Width::Bits32, false) => ".4byte",
+            (Width::Bits64, _) => ".8byte",
+        };
+        emit!(self, "\t{directive}\t{}", formula(&self.names, value));
+        self.advance(size);
+    }
+
+    fn source_file(&mut self, name: &[u8]) {
+        emit!(self, "\t.file\t{}", string(name));
+    }
+
+    fn debug(&mut self, directive: Directive) {
+        self.print_debug(&directive);
+    }
+}
+
+/// A symbol as assembly writes it, in quotes if it needs them.
+fn spell(names: &SymbolNames, symbol: Symbol) -> impl Display {
+    fmt::from_fn(move |f| match names.name(symbol) {
+        "" => write!(f, ".L{}", symbol.index()),
+        name => f.write_str(&quote_if_needed(name)),
+    })
+}
+
+/// In a quoted name, a backslash escapes only itself and a quote.
+fn quote_if_needed(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(is_name_byte) && !name.starts_with(|c: char| c.is_ascii_digit() || c == '$')
+    {
+        return name.into();
+    }
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"")).into()
+}
+
+/// Whether an operand that starts with `value`'s symbol could be taken for a register.
+fn looks_like_register(target: &dyn Encoder, names: &SymbolNames, value: Expr) -> bool {
+    let name = value.symbol.map_or("", |symbol| names.name(symbol));
+    let word = name.split(['.', '$']).next().unwrap_or_default();
+    let registers = target.registers().iter().map(|register| register.name());
+    !word.is_empty() && registers.chain(["sp", "pc"]).any(|name| name.eq_ignore_ascii_case(word))
+}
+
+fn formula(names: &SymbolNames, value: Expr) -> impl Display {
+    fmt::from_fn(move |f| {
+        match value.symbol {
+            Some(symbol) => write!(f, "{}", spell(names, symbol))?,
+            None => write!(f, "{}", value.addend)?,
+        }
+        if let Some(modifier) = value.modifier {
+            write!(f, "@{}", modifier.suffix())?;
+        }
+        if let Some(subtrahend) = value.subtrahend {
+            write!(f, "-{}", spell(names, subtrahend))?;
+        }
+        if value.symbol.is_some() && value.addend != 0 {
+            write!(f, "{:+}", value.addend)?;
+        }
+        Ok(())
+    })
+}
+
+fn string(bytes: &[u8]) -> impl Display {
+    fmt::from_fn(move |f| {
+        f.write_char('"')?;
+        for &byte in bytes {
+            match byte {
+                b'"' | b'\\' => write!(f, "\\{}", char::from(byte))?,
+                b'\n' => f.write_str("\\n")?,
+                b' '..=b'~' => f.write_char(byte.into())?,
+                _ => write!(f, "\\{byte:03o}")?,
+            }
+        }
+        f.write_char('"')
+    })
+}
+
+fn section_arguments(names: &SymbolNames, section: &Section) -> impl Display {
+    fmt::from_fn(move |f| {
+        write!(f, "{},\"", quote_if_needed(&section.name))?;
+        for (flag, letter) in SectionFlags::LETTERS {
+            if section.flags.contains(flag) {
+                f.write_char(letter.into())?;
+            }
+        }
+        f.write_str(if section.group.is_some() { "G\"" } else { "\"" })?;
+        if let Some((_, word)) = SectionKind::WORDS.iter().find(|(kind, _)| *kind == section.kind) {
+            write!(f, ",%{word}")?;
+        }
+        if section.flags.contains(SectionFlags::MERGE) {
+            write!(f, ",{}", section.entry_size)?;
+        }
+        section.group.map_or(Ok(()), |group| write!(f, ",{},comdat", spell(names, group)))
+    })
+}

@@ -1,0 +1,95 @@
+//! SuperH's ELF conventions.
+//!
+//! The sections of relocations have room for addends, but GNU ld reads the addend of data from the
+//! relocated bytes. Only `R_SH_IND12W` takes it from the entry.
+
+use tombolo_elf::{ElfRelocation, Relocations};
+use tombolo_mc::{Modifier, RelocationKind, Width};
+use tombolo_target::Reg;
+
+use crate::{Cpu, Variant, fixup, reg};
+
+const EM_SH: u16 = 42;
+
+const R_SH_DIR32: u32 = 1;
+const R_SH_REL32: u32 = 2;
+const R_SH_IND12W: u32 = 4;
+const R_SH_DIR16: u32 = 33;
+const R_SH_DIR8: u32 = 34;
+const R_SH_TLS_GD_32: u32 = 144;
+const R_SH_TLS_LD_32: u32 = 145;
+const R_SH_TLS_LDO_32: u32 = 146;
+const R_SH_TLS_IE_32: u32 = 147;
+const R_SH_TLS_LE_32: u32 = 148;
+const R_SH_GOT32: u32 = 160;
+const R_SH_PLT32: u32 = 161;
+const R_SH_GOTOFF: u32 = 166;
+const R_SH_GOTPC: u32 = 167;
+const R_SH_GOTPLT32: u32 = 168;
+
+/// Any plain use of this symbol means its distance from the field.
+const GLOBAL_OFFSET_TABLE: &str = "_GLOBAL_OFFSET_TABLE_";
+
+impl Cpu {
+    /// The processor's number in `e_flags`. J2 passes for SH-2, since stock GNU ld rejects the
+    /// numbers that the patched one gives it.
+    const fn elf_number(self) -> u32 {
+        match self {
+            Self::Sh1 => 1,
+            Self::Sh2 | Self::J2 => 2,
+            Self::Sh3 => 3,
+            Self::Sh3e => 8,
+            Self::Sh4 => 9,
+            Self::Sh2e => 11,
+            Self::Sh4a => 12,
+            Self::Sh4NoFpu => 16,
+            Self::Sh4aNoFpu => 17,
+        }
+    }
+}
+
+impl Relocations for Variant {
+    fn machine(&self) -> u16 {
+        EM_SH
+    }
+
+    fn header_flags(&self) -> u32 {
+        self.cpu().elf_number()
+    }
+
+    fn relocation(&self, kind: RelocationKind, addend: i64, symbol: &str) -> Option<ElfRelocation> {
+        use RelocationKind::{Absolute, Modified, Operand, Relative};
+        use Width::{Bits8, Bits16, Bits32};
+        let number = match kind {
+            Absolute(Bits32) | Relative(Bits32) if symbol == GLOBAL_OFFSET_TABLE => R_SH_GOTPC,
+            Absolute(Bits32) => R_SH_DIR32,
+            Absolute(Bits16) => R_SH_DIR16,
+            Absolute(Bits8) => R_SH_DIR8,
+            Relative(Bits32) => R_SH_REL32,
+            Modified(modifier, Bits32) => match (modifier, addend) {
+                (Modifier::Plt, _) => R_SH_PLT32,
+                (Modifier::GotOffset, _) => R_SH_GOTOFF,
+                (Modifier::TlsModuleOffset, _) => R_SH_TLS_LDO_32,
+                (Modifier::TlsLocalExec, _) => R_SH_TLS_LE_32,
+                // These choose an entry of the global offset table, which an addend would miss.
+                (Modifier::Got, 0) => R_SH_GOT32,
+                (Modifier::GotPlt, 0) => R_SH_GOTPLT32,
+                (Modifier::TlsGeneralDynamic, 0) => R_SH_TLS_GD_32,
+                (Modifier::TlsLocalDynamic, 0) => R_SH_TLS_LD_32,
+                (Modifier::TlsInitialExec, 0) => R_SH_TLS_IE_32,
+                _ => return None,
+            },
+            // The linker measures from the instruction, and the processor from 4 bytes on.
+            Operand(fixup::BRANCH_12) => {
+                return Some(ElfRelocation::new(R_SH_IND12W, addend.wrapping_sub(4)));
+            }
+            // GNU ld leaves the 8-bit PC-relative fields untouched.
+            _ => return None,
+        };
+        Some(ElfRelocation::in_place(number, addend))
+    }
+
+    fn return_address(&self) -> Reg {
+        reg::PR
+    }
+}
