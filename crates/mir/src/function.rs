@@ -263,6 +263,29 @@ impl Function {
     }
 }
 
+/// For the text form and the verifier, which meet ids that name nothing.
+impl Function {
+    pub(crate) fn set_class(&mut self, vreg: VReg, class: ClassId) {
+        self.classes[vreg] = class;
+    }
+
+    pub(crate) fn get_class(&self, vreg: VReg) -> Option<ClassId> {
+        self.classes.get(vreg).copied()
+    }
+
+    pub(crate) fn get_constant(&self, id: ConstantId) -> Option<&Constant> {
+        self.constants.get(id)
+    }
+
+    pub(crate) fn get_clobbers(&self, id: ClobberId) -> Option<RegSet> {
+        self.clobbers.get(id).copied()
+    }
+
+    pub(crate) fn get_table(&self, id: TableId) -> Option<&[u32]> {
+        self.tables.get(id).map(|table| &**table)
+    }
+}
+
 impl Index<Block> for Function {
     type Output = BlockData;
 

@@ -16,6 +16,8 @@ mod liveness;
 mod machine;
 mod operand;
 pub mod pseudo;
+pub mod text;
+mod verify;
 
 pub use function::{BlockData, Constant, Edge, Function, Properties};
 pub use inst::{Inst, Marks};
@@ -25,3 +27,4 @@ pub use operand::{
     ClobberId, ConstantId, Constraint, Effect, Operand, RegOperand, Register, TableId, VReg,
 };
 pub use tombolo_ir::{Align, Block, Slot, SlotData, SlotKind, Symbol};
+pub use verify::{Stage, VerifyError, verify};

@@ -46,6 +46,15 @@ impl Machine {
         }
     }
 
+    /// The row of an opcode that may be another target's.
+    pub(crate) fn get_row(&self, opcode: Opcode) -> Option<&'static Row> {
+        match opcode.index() {
+            index @ ..pseudo::FIRST_OF_TARGET => self.rows.get(index),
+            index @ ..pseudo::FIRST_SHARED => self.pseudos.get(index - pseudo::FIRST_OF_TARGET),
+            index => pseudo::ROWS.get(index - pseudo::FIRST_SHARED),
+        }
+    }
+
     /// Whether the opcode has no encoding of its own.
     #[inline]
     pub fn is_pseudo(&self, opcode: Opcode) -> bool {
