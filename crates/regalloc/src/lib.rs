@@ -1,0 +1,5 @@
+//! Tombolo's register allocator and its checker.
+
+mod check;
+
+pub use check::{CheckError, check};
