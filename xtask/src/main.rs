@@ -1,6 +1,7 @@
 //! The checks and measurements that need more than Rust: `cargo xtask --help` lists them.
 
 mod process;
+mod simcheck;
 mod tools;
 mod workspace;
 
@@ -13,10 +14,13 @@ use clap::Parser;
 enum Task {
     /// Install the reference compilers and emulators, and print the folder to put on PATH
     Tools,
+    /// Compare the simulator with QEMU and GDB's on random instruction sequences
+    Simcheck(simcheck::Arguments),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Simcheck(arguments) => simcheck::run(&arguments),
         Task::Tools => tools::install(),
     }
 }

@@ -18,6 +18,11 @@ impl TargetArguments {
         self.target.as_deref().unwrap_or(DEFAULT_TARGET)
     }
 
+    /// Whether the command line says nothing about the target.
+    pub(crate) fn is_default(&self) -> bool {
+        self.target.is_none() && self.machine.is_empty()
+    }
+
     /// The machine flags in order, each with its `-m`.
     pub(crate) fn flags(&self) -> impl Iterator<Item = String> {
         self.machine.iter().map(|flag| format!("-m{flag}"))

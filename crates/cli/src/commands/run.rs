@@ -1,0 +1,130 @@
+//! `tombolo run`: runs a program in the simulator.
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use tombolo_sim::{FaultKind, Machine};
+use tombolo_superh_isa::Variant;
+
+use crate::files;
+use crate::target::TargetArguments;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A linked ELF file
+    input: PathBuf,
+
+    #[command(flatten)]
+    target: TargetArguments,
+
+    /// Print cycles and instructions on standard error
+    #[arg(long)]
+    stats: bool,
+
+    /// Print the cycles of each function on standard error
+    #[arg(long)]
+    profile: bool,
+
+    /// Write the cycles of each chain of calls, as flame graph tools read them
+    #[arg(long, value_name = "FILE")]
+    folded: Option<PathBuf>,
+
+    /// Write the instructions that ran with their counts, the costliest function first
+    #[arg(long, value_name = "FILE")]
+    listing: Option<PathBuf>,
+
+    /// Stop after this many instructions
+    #[arg(long, value_name = "N", default_value_t = 10_000_000_000)]
+    max_steps: u64,
+
+    /// Stop when the program has touched this many MiB
+    #[arg(long, value_name = "MIB", default_value_t = 256)]
+    max_memory: usize,
+
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGUMENT")]
+    arguments: Vec<OsString>,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
+    let mut machine = load(&arguments)?;
+    let words = std::iter::once(arguments.input.as_os_str());
+    let words = words.chain(arguments.arguments.iter().map(OsString::as_os_str));
+    machine.set_arguments(words.map(|word| word.as_encoded_bytes()));
+    machine.set_step_limit(arguments.max_steps);
+    machine.set_memory_limit(arguments.max_memory.saturating_mul(1 << 20));
+    // Standard output is flushed at each line by itself, which only a terminal needs.
+    let buffer = if io::stdout().is_terminal() { 0 } else { 1 << 16 };
+    machine.connect(io::stdin(), BufWriter::with_capacity(buffer, io::stdout()), io::stderr());
+    if arguments.profile || arguments.folded.is_some() || arguments.listing.is_some() {
+        machine.start_profile();
+    }
+
+    let outcome = machine.run();
+    report(&machine, &arguments)?;
+    Ok(ExitCode::from(match outcome {
+        Ok(status) => status as u8,
+        Err(fault) if fault.kind() == FaultKind::Stream(io::ErrorKind::BrokenPipe) => {
+            SIGNALLED + 13
+        }
+        Err(fault) => {
+            let (status, advice) = treatment(fault.kind());
+            writeln!(io::stderr(), "tombolo: error: {fault}{advice}")?;
+            status
+        }
+    }))
+}
+
+/// What a shell adds to the number of the signal that ended a program.
+const SIGNALLED: u8 = 128;
+
+/// The status for a fault, which is that of the same fault on Linux, and what to try.
+fn treatment(kind: FaultKind) -> (u8, &'static str) {
+    use FaultKind::*;
+    let (signal, advice) = match kind {
+        IllegalInstruction(_) | IllegalSlot(_) | Sleep => (4, ""),
+        Trap | UnhandledTrap(_) => (5, ""),
+        Abort => (6, ""),
+        Misaligned { .. } => (7, ""),
+        FloatException => (8, ""),
+        NullAccess(_) | WildJump(_) => (11, ""),
+        MemoryLimit(_) => (11, "; --max-memory raises the limit"),
+        StepLimit => (24, "; --max-steps raises the limit"),
+        _ => return (1, ""),
+    };
+    (SIGNALLED + signal, advice)
+}
+
+fn load(arguments: &Arguments) -> Result<Machine> {
+    let elf = files::read_input(&arguments.input)?;
+    let machine = if arguments.target.is_default() {
+        Machine::load(&elf)
+    } else {
+        Machine::load_as(&elf, Variant::new(arguments.target.name(), arguments.target.flags())?)
+    };
+    machine.with_context(|| format!("cannot load {}", arguments.input.display()))
+}
+
+fn report(machine: &Machine, arguments: &Arguments) -> Result<()> {
+    if let Some(profile) = machine.profile() {
+        if arguments.profile {
+            io::stderr().write_all(profile.table().to_string().as_bytes())?;
+        }
+        if let Some(path) = &arguments.folded {
+            files::write_output(path, profile.folded_stacks().to_string().as_bytes())?;
+        }
+        if let Some(path) = &arguments.listing {
+            files::write_output(path, profile.listing().to_string().as_bytes())?;
+        }
+    }
+    if arguments.stats {
+        let (stats, mut errors) = (machine.stats(), io::stderr());
+        writeln!(errors, "cycles: {}", stats.cycles())?;
+        writeln!(errors, "instructions: {}", stats.instructions())?;
+        writeln!(errors, "gdb cycles: {}", stats.gdb_cycles())?;
+    }
+    Ok(())
+}
