@@ -1,0 +1,81 @@
+//! Removes instructions and block parameters whose values nothing needs, even in cycles.
+//!
+//! Marks from the side effects backward, then sweeps. Linear.
+
+use smallvec::SmallVec;
+use tombolo_ir::{Function, Value};
+
+/// Removes dead instructions and parameters. Those of the entry block stay.
+pub fn remove_dead_code(function: &mut Function) {
+    let needed = needed_values(function);
+    let mut kept = vec![false; function.inst_count()];
+    let mut params_go = false;
+    for block in function.blocks() {
+        for &inst in function.insts(block) {
+            kept[inst.index()] = function.op(inst).has_side_effects()
+                || function.results(inst).any(|result| needed[result.index()]);
+        }
+        function.retain_insts(block, |inst| kept[inst.index()]);
+        params_go |= function.params(block).iter().any(|param| !needed[param.index()]);
+    }
+    if params_go {
+        remove_params(function, &needed);
+    }
+}
+
+/// Which values a side effect depends on.
+fn needed_values(function: &Function) -> Vec<bool> {
+    let mut needed = vec![false; function.value_count()];
+    // For each parameter, the arguments given to it, as a list linked through `givers`.
+    let mut first_giver = vec![u32::MAX; function.value_count()];
+    let mut givers: Vec<(Value, u32)> = Vec::new();
+    let mut work = function.params(function.entry()).to_vec();
+    for block in function.blocks() {
+        for &inst in function.insts(block) {
+            if function.op(inst).has_side_effects() {
+                work.extend_from_slice(function.args(inst));
+            }
+        }
+        for edge in function.edges(block) {
+            for (param, &arg) in function.params(edge.target).iter().zip(edge.args()) {
+                let next = std::mem::replace(&mut first_giver[param.index()], givers.len() as u32);
+                givers.push((arg, next));
+            }
+        }
+    }
+    while let Some(value) = work.pop() {
+        if std::mem::replace(&mut needed[value.index()], true) {
+            continue;
+        }
+        if let Some(inst) = function.producer(value) {
+            work.extend(function.args(inst).iter().filter(|arg| !needed[arg.index()]));
+        } else {
+            let mut giver = first_giver[value.index()];
+            while let Some(&(arg, next)) = givers.get(giver as usize) {
+                work.push(arg);
+                giver = next;
+            }
+        }
+    }
+    needed
+}
+
+fn remove_params(function: &mut Function, needed: &[bool]) {
+    let keep = |values: &[Value], params: &[Value]| -> SmallVec<[Value; 8]> {
+        let pairs = values.iter().zip(params);
+        pairs.filter(|(_, param)| needed[param.index()]).map(|(&value, _)| value).collect()
+    };
+    for block in function.blocks() {
+        for index in 0..function.edges(block).len() {
+            let edge = &function.edges(block)[index];
+            let args = keep(edge.args(), function.params(edge.target));
+            if args.len() < edge.args().len() {
+                function.edges_mut(block)[index].set_args(&args);
+            }
+        }
+    }
+    for block in function.blocks() {
+        let params = keep(function.params(block), function.params(block));
+        function.set_params(block, &params);
+    }
+}

@@ -1,0 +1,24 @@
+//! Tombolo's IR-to-IR passes.
+//!
+//! Every pass expects a verified function in [normal form](tombolo_ir::analysis::normalize), where
+//! a value's definition comes before its uses in block order, and leaves one.
+
+mod branches;
+mod dead;
+mod editor;
+mod facts;
+mod flow;
+mod frequency;
+mod simplify;
+mod sink;
+mod switch;
+mod uses;
+
+pub use branches::{selects_to_branches, split_conditions};
+pub use dead::remove_dead_code;
+pub use editor::{Editor, Rewrite};
+pub use facts::Facts;
+pub use flow::Flow;
+pub use sink::sink;
+pub use switch::lower_switches;
+pub use uses::Uses;
