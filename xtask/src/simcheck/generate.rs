@@ -195,6 +195,8 @@ impl Case {
             SLEEP | LDTLB | TRAPA | PREFI | ICBI => false,
             // QEMU compares values where the hardware has a flag.
             MOVLI | MOVCO => false,
+            // QEMU misses the flags raised between two reads in straight-line code.
+            STS_FPSCR | STS_FPSCR_DEC => false,
             // These would change what the later words mean.
             LDS_FPSCR | LDS_FPSCR_INC | FSCHG | FPCHG => false,
             // Approximations, for which each implementation has its own rounding.
