@@ -264,6 +264,11 @@ impl Function {
         &self.signatures[sig]
     }
 
+    /// Changes the signature of a call.
+    pub fn set_sig(&mut self, sig: Sig, signature: Signature) {
+        self.signatures[sig] = signature;
+    }
+
     /// One more than the highest [`Sig`].
     pub fn sig_count(&self) -> usize {
         self.signatures.len()

@@ -1,7 +1,8 @@
 //! Turns truth values into control flow, for targets that branch more cheaply than they compute
-//! with conditions. Both passes are linear, and add blocks at the end: normalise after them.
+//! with conditions. The passes are linear. Normalise after those that add blocks.
 
 use smallvec::SmallVec;
+use tombolo_ir::analysis::normalize;
 use tombolo_ir::{Block, Edge, Function, Inst, Op, Type, Value};
 
 use crate::{Editor, Uses};
@@ -101,7 +102,7 @@ fn branch_around<'a>(editor: &mut Editor<'_>, first: Inst, mut after: &'a [Inst]
     after
 }
 
-/// Replaces a branch on `a & b` or `a | b` by a branch on each, and one on a constant by a jump.
+/// Replaces a branch on `a & b` or `a | b` by a branch on each.
 pub fn split_conditions(function: &mut Function) {
     let uses = Uses::new(function);
     let mut work: Vec<Block> = function.blocks().collect();
@@ -110,13 +111,6 @@ pub fn split_conditions(function: &mut Function) {
         let (Op::Branch, &[condition]) = (function.op(branch), function.args(branch)) else {
             continue;
         };
-        if let Some(truth) = function.as_number(condition) {
-            let taken = function.edges(block)[usize::from(truth == 0)].clone();
-            function.set_op(branch, Op::Jump);
-            function.set_args(branch, &[]);
-            function.set_edges(block, [taken]);
-            continue;
-        }
         let Some(logic) = function.producer(condition) else { continue };
         let &[left, right] = function.args(logic) else { continue };
         // The edge that the left operand can choose alone.
@@ -143,4 +137,25 @@ pub fn split_conditions(function: &mut Function) {
         function.set_edges(block, edges);
         work.extend([block, second]);
     }
+}
+
+/// Replaces each branch on a constant by a jump, and normalises. Returns whether there was one.
+pub fn fold_constant_branches(function: &mut Function) -> bool {
+    let mut has_folded = false;
+    for block in function.blocks() {
+        let branch = function.terminator(block);
+        if function.op(branch) == Op::Branch
+            && let Some(truth) = function.as_number(function.args(branch)[0])
+        {
+            let taken = function.edges(block)[usize::from(truth == 0)].clone();
+            function.set_op(branch, Op::Jump);
+            function.set_args(branch, &[]);
+            function.set_edges(block, [taken]);
+            has_folded = true;
+        }
+    }
+    if has_folded {
+        normalize(function);
+    }
+    has_folded
 }

@@ -14,7 +14,7 @@ mod sink;
 mod switch;
 mod uses;
 
-pub use branches::{selects_to_branches, split_conditions};
+pub use branches::{fold_constant_branches, selects_to_branches, split_conditions};
 pub use dead::remove_dead_code;
 pub use editor::{Editor, Rewrite};
 pub use facts::Facts;

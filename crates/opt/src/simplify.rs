@@ -235,7 +235,11 @@ impl Editor<'_> {
         }
         *value = self.narrowed(*value, demanded);
         match self.applied(Op::Shl, *value) {
-            Some((inner, earlier)) if *op == Op::AShr && earlier == count.into() => {
+            Some((inner, earlier))
+                if *op == Op::AShr
+                    && earlier == count.into()
+                    && matches!(bits - count, 8 | 16 | 32) =>
+            {
                 return Some(self.emit(Op::SExtLow((bits - count) as u8), &[inner], ty));
             }
             _ => {}

@@ -104,7 +104,7 @@ impl Sinker<'_> {
         let op = function.op(inst);
         let is_load = matches!(op, Op::Load(_) | Op::LoadSigned(..)) && !op.has_side_effects();
         let can_move = if is_load { !memory_changes_later } else { op.is_pure() };
-        if !can_move || function.results(inst).len() != 1 || op == Op::ReturnAddress {
+        if !can_move || function.results(inst).len() != 1 {
             return None;
         }
         let target = match self.places[function.result(inst).index()] {

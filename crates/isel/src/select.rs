@@ -1,0 +1,160 @@
+//! The selection driver: walks a legal function backward, so that it meets every use of a value
+//! before its definition, and handles what is the same on every target.
+
+use tombolo_ir::{Block, CallAttributes, Def, Function, FunctionAttributes, Hints, Inst, Op, Sig};
+use tombolo_mir::{self as mir, Marks, Operand, Properties, pseudo};
+
+use crate::lower::Interfaces;
+use crate::{Context, Error, Legal, Selector};
+
+/// Turns a legal function into machine IR in SSA form, with the same blocks and slots.
+pub fn select(context: Context<'_>, legal: &Legal) -> Result<mir::Function, Error> {
+    let Legal { function: ir, flow, interfaces } = legal;
+    let mut output = mir::Function::new(ir.symbol(), properties(context, ir));
+    for block in ir.blocks() {
+        output.add_block(flow.frequency(block));
+    }
+    for (_, &slot) in ir.slots() {
+        output.add_slot(slot);
+    }
+    let mut selector = Selector::new(context, ir, flow, output);
+    let mut reversed = Vec::new();
+    for block in ir.blocks().rev() {
+        selector.block = block;
+        for &inst in ir.insts(block).iter().rev() {
+            let op = ir.op(inst);
+            if op.has_side_effects() || ir.results(inst).any(|result| selector.is_needed(result)) {
+                selector.select_inst(inst, interfaces).map_err(|error| error.at(ir, inst))?;
+                reversed.extend(selector.pending.drain(..).rev());
+            }
+            if op.is_terminator() {
+                selector.select_edges(block);
+                reversed.extend(selector.pending.drain(..).rev());
+                reversed.extend(selector.constants.take_hoisted(block));
+            }
+        }
+        if block == ir.entry() {
+            reversed.append(&mut selector.at_entry);
+            reversed.push(selector.entry(interfaces));
+        } else {
+            selector.output[block].params =
+                ir.params(block).iter().map(|&param| selector.reg(param)).collect();
+        }
+        selector.output[block].insts = reversed.drain(..).rev().collect();
+    }
+    selector.drop_moved_constants();
+    Ok(selector.output)
+}
+
+fn properties(context: Context<'_>, ir: &Function) -> Properties {
+    let mut properties = Properties::empty();
+    properties.set(Properties::UNOPTIMIZED, !context.optimize);
+    properties.set(Properties::SMALL, crate::is_small(ir));
+    properties.set(
+        Properties::FRAME_POINTER,
+        ir.attributes().contains(FunctionAttributes::FRAME_POINTER),
+    );
+    properties
+}
+
+impl Selector<'_> {
+    fn select_inst(&mut self, inst: Inst, interfaces: &Interfaces) -> Result<(), Error> {
+        let (ir, machine) = (self.ir, self.context.machine);
+        let args = ir.args(inst);
+        let selected = match ir.op(inst) {
+            Op::Call(sig) => self.call(inst, sig, interfaces),
+            Op::Jump => mir::Inst::new(pseudo::JUMP, &[]),
+            Op::Unreachable => mir::Inst::new(pseudo::UNREACHABLE, &[]),
+            Op::Return => {
+                let mut leave = mir::Inst::new(pseudo::RETURN, &[]);
+                for (&value, &register) in args.iter().zip(&interfaces.own.results) {
+                    leave.push(Operand::input(self.own_reg(value)).fixed(register));
+                }
+                leave
+            }
+            Op::Barrier => {
+                // One for each value, so that they need not all be in registers at once.
+                for (&arg, result) in args.iter().zip(ir.results(inst)) {
+                    let operands = [
+                        Operand::output(self.reg(result)),
+                        Operand::input(self.own_reg(arg)).tied(0),
+                    ];
+                    self.emit(mir::Inst::new(pseudo::BARRIER, &operands));
+                }
+                mir::Inst::new(pseudo::BARRIER, &[])
+            }
+            Op::StackSave => copy(self.reg(ir.result(inst)), machine.stack_pointer()),
+            Op::StackRestore => {
+                self.output.add_properties(Properties::DYNAMIC_STACK);
+                let saved = self.reg(args[0]);
+                // An interrupt may overwrite what is below the stack pointer.
+                self.emit(mir::Inst::new(pseudo::BARRIER, &[]));
+                copy(machine.stack_pointer(), saved)
+            }
+            Op::FrameAddress => {
+                self.output.add_properties(Properties::FRAME_POINTER);
+                copy(self.reg(ir.result(inst)), machine.frame_pointer())
+            }
+            _ => return self.context.target.select(self, inst),
+        };
+        self.emit(selected);
+        Ok(())
+    }
+
+    fn call(&mut self, inst: Inst, sig: Sig, interfaces: &Interfaces) -> mir::Inst {
+        let (ir, interface) = (self.ir, interfaces.of_call(sig));
+        if ir.sig(sig).attributes().contains(CallAttributes::RETURNS_TWICE) {
+            self.output.add_properties(Properties::CALLS_RETURNS_TWICE);
+        }
+        self.constants.calls += 1;
+        let mut call = self.context.target.call(self, ir.args(inst)[0]);
+        call.push(Operand::Clobbers(self.output.add_clobbers(self.context.convention.clobbers())));
+        for (&value, &register) in ir.args(inst)[1..].iter().zip(&interface.args) {
+            if ir.def(value) != Def::Undefined {
+                call.push(Operand::input(self.own_reg(value)).fixed(register));
+            }
+        }
+        for (result, &register) in ir.results(inst).zip(&interface.results) {
+            call.push(Operand::output(self.reg(result)).fixed(register));
+        }
+        let may_jump = ir.hints(inst).contains(Hints::TAIL) && self.context.optimize;
+        call.marked(if may_jump { Marks::TAIL } else { Marks::empty() })
+    }
+
+    fn entry(&mut self, interfaces: &Interfaces) -> mir::Inst {
+        let mut entry = mir::Inst::new(pseudo::ENTRY, &[]);
+        for (&param, &register) in self.ir.params(self.block).iter().zip(&interfaces.own.args) {
+            if self.is_needed(param) {
+                entry.push(Operand::output(self.reg(param)).fixed(register));
+            }
+        }
+        entry
+    }
+
+    fn select_edges(&mut self, block: Block) {
+        let (ir, edges, probabilities) =
+            (self.ir, self.ir.edges(block), self.flow.probabilities(block));
+        let chosen = self.chosen_edges.take();
+        let count = chosen.as_ref().map_or(edges.len(), Vec::len);
+        let index_of =
+            |position: usize| chosen.as_ref().map_or(position, |chosen| chosen[position]);
+        let total: f32 = (0..count).map(|position| probabilities[index_of(position)]).sum();
+        let selected: smallvec::SmallVec<[mir::Edge; 2]> = (0..count)
+            .map(|position| {
+                let edge = &edges[index_of(position)];
+                let mut selected =
+                    mir::Edge::new(edge.target, probabilities[index_of(position)] / total);
+                selected.args = edge.args().iter().map(|&arg| self.own_reg(arg)).collect();
+                if let Some(Def::Symbol(label, _)) = edge.case().map(|case| ir.def(case)) {
+                    selected.label = Some(label);
+                }
+                selected
+            })
+            .collect();
+        self.output[block].set_edges(selected);
+    }
+}
+
+fn copy(to: impl Into<mir::Register>, from: impl Into<mir::Register>) -> mir::Inst {
+    mir::Inst::new(pseudo::COPY, &[Operand::output(to), Operand::input(from)])
+}

@@ -1,0 +1,419 @@
+//! The second half of legalisation: gives every value the type of the target's word.
+//!
+//! A value becomes as many words as it needs, least significant first. Bits above its width hold
+//! anything, so an operation that looks at them extends the value first; the editor drops that
+//! extension wherever it knows the bits to be right already. A comparison's `i1` becomes a word too,
+//! and whatever tests that word finds the comparison again.
+//!
+//! One walk, which emits every instruction anew.
+
+mod arithmetic;
+mod memory;
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use tombolo_ir::analysis::Dominators;
+use tombolo_ir::{
+    Block, Def, Function, Hints, Inst, IntCondition, Op, Param, Passing, Signature, Type, Value,
+};
+use tombolo_opt::{Editor, Facts};
+
+use crate::{Context, Error};
+
+type Words = SmallVec<[Value; 4]>;
+
+pub(crate) fn split_into_words(
+    context: Context<'_>,
+    function: &mut Function,
+    dominators: &Dominators,
+) -> Result<(), Error> {
+    let blocks = function.blocks();
+    function.reserve(function.inst_count());
+    let mut splitter = Splitter {
+        context,
+        word: context.word(),
+        first_word: vec![None; function.value_count()],
+        pool: Vec::with_capacity(function.value_count()),
+        param_facts: Vec::new(),
+        first_param: function.value_count(),
+        assembled: FxHashMap::default(),
+        editor: Editor::new(function).with_dominators(dominators),
+    };
+    splitter.split_params();
+    let mut insts = Vec::new();
+    for block in blocks {
+        splitter.editor.open(block, &mut insts);
+        splitter.assume_param_facts(block);
+        for &inst in &insts {
+            splitter.editor.stand_for(inst);
+            splitter.split(inst).map_err(|error| error.at(splitter.editor.function(), inst))?;
+        }
+    }
+    let signature = splitter.signature_of_words(&splitter.editor.function().signature().clone());
+    function.set_signature(signature);
+    Ok(())
+}
+
+struct Splitter<'a> {
+    context: Context<'a>,
+    editor: Editor<'a>,
+    word: Type,
+    /// For each old value, where its words start in `pool`.
+    first_word: Vec<Option<u32>>,
+    pool: Vec<Value>,
+    /// What the edges seen so far have in common, for each new parameter from `first_param` on.
+    param_facts: Vec<Option<Facts>>,
+    first_param: usize,
+    /// The narrow loads that an unaligned word was put together from.
+    assembled: FxHashMap<Value, memory::Parts>,
+}
+
+/// Values and their words.
+impl Splitter<'_> {
+    fn bits(&self, ty: Type) -> u32 {
+        ty.bits_with(self.word.bits())
+    }
+
+    fn word_count(&self, ty: Type) -> usize {
+        self.bits(ty).div_ceil(self.word.bits()) as usize
+    }
+
+    /// How many bits of its top word a `ty` has.
+    fn top_bits(&self, ty: Type) -> u32 {
+        (self.bits(ty) - 1) % self.word.bits() + 1
+    }
+
+    fn number(&mut self, number: i64) -> Value {
+        self.editor.number(self.word, number)
+    }
+
+    fn define(&mut self, old: Value, words: &[Value]) {
+        self.first_word[old.index()] = Some(self.pool.len() as u32);
+        self.pool.extend_from_slice(words);
+    }
+
+    fn words(&mut self, old: Value) -> Words {
+        let start = self.start_of(old);
+        Words::from_slice(&self.pool[start..][..self.word_count(self.editor.ty(old))])
+    }
+
+    fn low_word(&mut self, old: Value) -> Value {
+        let start = self.start_of(old);
+        self.pool[start]
+    }
+
+    #[inline]
+    fn start_of(&mut self, old: Value) -> usize {
+        if self.first_word[old.index()].is_none() {
+            let words = self.constant_words(old);
+            self.define(old, &words);
+        }
+        self.first_word[old.index()].expect("just defined") as usize
+    }
+
+    fn constant_words(&mut self, old: Value) -> Words {
+        let (ty, word) = (self.editor.ty(old), self.word);
+        let limbs: SmallVec<[u64; 2]> = match self.editor.function().def(old) {
+            Def::Number(number) if ty == Type::I1 => smallvec![number as u64 & 1],
+            Def::Number(number) => smallvec![number as u64],
+            Def::Wide(id) => self.editor.function().wide(id).into(),
+            // Once extended, a narrow value must be the same at each use.
+            Def::Undefined if self.top_bits(ty) < word.bits() => smallvec![0],
+            def => {
+                return smallvec![self.editor.function_mut().constant(word, def); self.word_count(ty)];
+            }
+        };
+        let sign = limbs[limbs.len() - 1] as i64 >> 63;
+        let starts = (0..self.word_count(ty)).map(|index| index * word.bits() as usize);
+        starts
+            .map(|bit| {
+                self.number(limbs.get(bit / 64).map_or(sign, |&limb| limb as i64 >> (bit % 64)))
+            })
+            .collect()
+    }
+
+    /// The words of `old`, with the bits above its width filled as `extend` would fill them.
+    fn extended(&mut self, extend: Op, old: Value) -> Words {
+        let mut words = self.words(old);
+        let top = words.len() - 1;
+        words[top] = self.extend_word(extend, words[top], self.top_bits(self.editor.ty(old)));
+        words
+    }
+
+    fn extend_word(&mut self, extend: Op, word: Value, bits: u32) -> Value {
+        let spare = i64::from(self.word.bits() - bits);
+        match (extend, bits) {
+            _ if spare == 0 || self.is_extended(extend, word, bits) => word,
+            (Op::ZExt, _) => self.editor.with_number(Op::And, word, (1 << bits) - 1),
+            (_, 1) => {
+                let bit = self.editor.with_number(Op::And, word, 1);
+                self.editor.negate(bit)
+            }
+            // The editor makes one operation of these at the usual widths.
+            _ => {
+                let raised = self.editor.with_number(Op::Shl, word, spare);
+                self.editor.with_number(Op::AShr, raised, spare)
+            }
+        }
+    }
+
+    fn is_extended(&self, extend: Op, word: Value, bits: u32) -> bool {
+        let facts = self.editor.facts(word);
+        (if extend == Op::ZExt { facts.unsigned_bits() } else { facts.signed_bits() }) <= bits
+    }
+
+    /// The words of `old` as a `ty`: cut short, or continued by `extend`.
+    fn resized(&mut self, extend: Op, old: Value, ty: Type) -> Words {
+        let count = self.word_count(ty);
+        let is_widened = self.bits(ty) > self.bits(self.editor.ty(old));
+        let mut words = if is_widened { self.extended(extend, old) } else { self.words(old) };
+        if words.len() < count {
+            let fill = self.fill(extend, words[words.len() - 1]);
+            words.resize(count, fill);
+        }
+        words.truncate(count);
+        words
+    }
+
+    /// The word that `extend` puts above `top`.
+    fn fill(&mut self, extend: Op, top: Value) -> Value {
+        match extend {
+            Op::ZExt => self.number(0),
+            _ => self.editor.with_number(Op::AShr, top, i64::from(self.word.bits()) - 1),
+        }
+    }
+
+    /// The comparison that an old `i1` stands for.
+    fn condition(&mut self, old: Value) -> Value {
+        let word = self.extended(Op::ZExt, old)[0];
+        self.editor.compare_with(IntCondition::Ne, word, 0)
+    }
+}
+
+/// Parameters, edges and calls.
+impl Splitter<'_> {
+    /// Replaces every block's parameters, and notes what can be told of the arguments of backward
+    /// edges before their blocks have been seen.
+    fn split_params(&mut self) {
+        let function = self.editor.function();
+        let blocks = function.blocks();
+        let backward =
+            |block| function.edges(block).iter().filter(move |edge| edge.target <= block);
+        let looping: Vec<(Value, Value)> = (function.blocks().flat_map(backward))
+            .flat_map(|edge| {
+                function.params(edge.target).iter().copied().zip(edge.args().iter().copied())
+            })
+            .collect();
+        let entry_params = Words::from_slice(function.params(function.entry()));
+        for block in blocks {
+            let old_params = Words::from_slice(self.editor.function().params(block));
+            self.editor.function_mut().set_params(block, &[]);
+            for old in old_params {
+                let count = self.word_count(self.editor.ty(old));
+                let words: Words = (0..count)
+                    .map(|_| self.editor.function_mut().add_param(block, self.word))
+                    .collect();
+                self.define(old, &words);
+            }
+        }
+        self.param_facts = vec![None; self.editor.function().value_count() - self.first_param];
+        for (index, old) in entry_params.into_iter().enumerate() {
+            let (word, param) =
+                (self.low_word(old), self.editor.function().signature().params()[index]);
+            self.note_argument(word, self.facts_of_param(param));
+        }
+        for (param, arg) in looping {
+            let facts = self.foreseen_facts(arg);
+            self.words(param).into_iter().for_each(|word| self.note_argument(word, facts));
+        }
+    }
+
+    /// What will be known of each word of `old` when an edge passes it.
+    fn foreseen_facts(&self, old: Value) -> Facts {
+        let ty = self.editor.ty(old);
+        match (self.editor.producer(old), self.editor.as_number(old)) {
+            _ if ty == Type::I1 => Facts::zero_extended(self.word, 1),
+            _ if self.word_count(ty) > 1 => Facts::unknown(self.word),
+            (Some((Op::Load(access), _)), _)
+                if matches!(ty.bits(), 8 | 16) && 8 * access.align().bytes() >= ty.bits() =>
+            {
+                Facts::sign_extended(self.word, ty.bits())
+            }
+            (_, Some(number)) if ty.is_int() => Facts::of_number(self.word, number),
+            _ => Facts::unknown(self.word),
+        }
+    }
+
+    fn note_argument(&mut self, param: Value, facts: Facts) {
+        let known = &mut self.param_facts[param.index() - self.first_param];
+        *known = Some(known.map_or(facts, |known| known.either(facts)));
+    }
+
+    fn assume_param_facts(&mut self, block: Block) {
+        for index in 0..self.editor.function().params(block).len() {
+            let param = self.editor.function().params(block)[index];
+            if let Some(facts) = self.param_facts[param.index() - self.first_param] {
+                self.editor.assume(param, facts);
+            }
+        }
+    }
+
+    fn split_edges(&mut self) {
+        let block = self.editor.block();
+        for index in 0..self.editor.function().edges(block).len() {
+            let edge = &self.editor.function().edges(block)[index];
+            let (target, old_args) = (edge.target, Words::from_slice(edge.args()));
+            if old_args.is_empty() {
+                continue;
+            }
+            let mut args = Words::new();
+            for old in old_args {
+                args.extend(if self.editor.ty(old) == Type::I1 {
+                    self.extended(Op::ZExt, old)
+                } else {
+                    self.words(old)
+                });
+            }
+            for (position, &arg) in args.iter().enumerate() {
+                self.note_argument(
+                    self.editor.function().params(target)[position],
+                    self.editor.facts(arg),
+                );
+            }
+            self.editor.function_mut().edges_mut(block)[index].set_args(&args);
+        }
+    }
+
+    fn facts_of_param(&self, param: Param) -> Facts {
+        match param.passing() {
+            Passing::SignExtended => Facts::sign_extended(self.word, self.bits(param.ty())),
+            Passing::ZeroExtended => Facts::zero_extended(self.word, self.bits(param.ty())),
+            _ => Facts::unknown(self.word),
+        }
+    }
+
+    /// The word in which `old` is passed or returned.
+    fn passed(&mut self, old: Value, param: Param) -> Value {
+        match param.passing() {
+            Passing::SignExtended => self.extended(Op::SExt, old)[0],
+            Passing::ZeroExtended => self.extended(Op::ZExt, old)[0],
+            _ => self.low_word(old),
+        }
+    }
+
+    fn signature_of_words(&self, signature: &Signature) -> Signature {
+        let words = |params: &[Param]| std::iter::repeat_n(self.word, params.len());
+        Signature::new(words(signature.params()), words(signature.results()))
+            .with_attributes(signature.attributes())
+    }
+
+    fn call(&mut self, inst: Inst, sig: tombolo_ir::Sig, args: &[Value]) -> Words {
+        let signature = self.editor.function().sig(sig).clone();
+        let mut words: SmallVec<[Value; 8]> = smallvec![self.low_word(args[0])];
+        words.extend(
+            args[1..].iter().zip(signature.params()).map(|(&arg, &param)| self.passed(arg, param)),
+        );
+        let results = self.emit_words(Op::Call(sig), &words, signature.results().len());
+        for (&result, &param) in results.iter().zip(signature.results()) {
+            self.editor.assume(result, self.facts_of_param(param));
+        }
+        let (block, lowered) = (self.editor.block(), self.signature_of_words(&signature));
+        let function = self.editor.function_mut();
+        function.set_sig(sig, lowered);
+        function.set_hints(function.terminator(block), function.hints(inst));
+        results
+    }
+
+    /// Emits an instruction, as it is, that has `count` words for results.
+    fn emit_words(&mut self, op: Op, args: &[Value], count: usize) -> Words {
+        let types: SmallVec<[Type; 4]> = smallvec![self.word; count];
+        self.editor.emit_exactly(op, args, &types).collect()
+    }
+}
+
+impl Splitter<'_> {
+    fn split(&mut self, inst: Inst) -> Result<(), Error> {
+        let function = self.editor.function();
+        let (op, hints, results) =
+            (function.op(inst), function.hints(inst), function.results(inst));
+        let args = SmallVec::<[Value; 6]>::from_slice(function.args(inst));
+        let ty = results.clone().next().map_or(self.word, |result| function.ty(result));
+        if op.is_terminator() {
+            self.split_edges();
+        }
+        let words = match op {
+            Op::Load(access) => self.load(access, args[0], ty),
+            Op::Store(access) => self.store(access, args[0], args[1]),
+            Op::Offset => {
+                let (base, bytes) =
+                    (self.low_word(args[0]), self.resized(Op::SExt, args[1], ty)[0]);
+                smallvec![self.editor.binary(Op::Add, base, bytes)]
+            }
+            Op::ZExt if hints.contains(Hints::NOT_NEGATIVE) && self.word_count(ty) == 1 => {
+                let (word, bits) = (self.low_word(args[0]), self.editor.ty(args[0]).bits());
+                self.resized(
+                    if self.is_extended(Op::SExt, word, bits) { Op::SExt } else { Op::ZExt },
+                    args[0],
+                    ty,
+                )
+            }
+            Op::SExt => self.resized(Op::SExt, args[0], ty),
+            Op::ZExt | Op::Trunc | Op::Bitcast | Op::PtrToInt | Op::IntToPtr => {
+                self.resized(Op::ZExt, args[0], ty)
+            }
+            Op::ICmp(condition) => {
+                let flag = self.compare(condition, args[0], args[1]);
+                smallvec![self.editor.emit(Op::ZExt, &[flag], self.word)]
+            }
+            Op::Select => {
+                let (condition, if_true, if_false) =
+                    (self.condition(args[0]), self.words(args[1]), self.words(args[2]));
+                if_true
+                    .into_iter()
+                    .zip(if_false)
+                    .map(|(a, b)| self.editor.select(condition, a, b))
+                    .collect()
+            }
+            Op::Call(sig) => self.call(inst, sig, &args),
+            Op::Return => {
+                let params = SmallVec::<[Param; 4]>::from_slice(
+                    self.editor.function().signature().results(),
+                );
+                let words: Words =
+                    args.iter().zip(params).map(|(&arg, param)| self.passed(arg, param)).collect();
+                self.emit_words(op, &words, 0)
+            }
+            Op::Branch => {
+                let condition = self.condition(args[0]);
+                self.emit_words(op, &[condition], 0)
+            }
+            Op::JumpTable => {
+                let index = self.resized(Op::ZExt, args[0], self.word);
+                self.emit_words(op, &index, 0)
+            }
+            Op::Barrier
+            | Op::StackSave
+            | Op::StackRestore
+            | Op::ReturnAddress
+            | Op::FrameAddress
+            | Op::Fence(_)
+            | Op::Jump
+            | Op::IndirectJump
+            | Op::Trap
+            | Op::Unreachable => {
+                let words: Words = args.iter().flat_map(|&arg| self.words(arg)).collect();
+                let count =
+                    results.clone().map(|result| self.word_count(self.editor.ty(result))).sum();
+                self.emit_words(op, &words, count)
+            }
+            _ => self.arithmetic(op, &args, ty, hints)?,
+        };
+        let mut rest = &words[..];
+        for result in results {
+            let (own, later) = rest.split_at(self.word_count(self.editor.ty(result)));
+            self.define(result, own);
+            rest = later;
+        }
+        Ok(())
+    }
+}
