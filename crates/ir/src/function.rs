@@ -623,6 +623,11 @@ impl Function {
         &self.routines[id.0 as usize]
     }
 
+    /// As [`Self::routine`], for an id that may be another function's.
+    pub(crate) fn try_routine(&self, id: RoutineId) -> Option<&str> {
+        self.routines.get(id.0 as usize).map(|name| &**name)
+    }
+
     /// Unspecified bits of type `ty`.
     pub fn undefined(&mut self, ty: Type) -> Value {
         self.intern(ty, Def::Undefined)

@@ -10,8 +10,11 @@ mod ids;
 mod module;
 mod op;
 mod signature;
+pub mod text;
 mod types;
+mod typing;
 mod value;
+mod verify;
 
 pub use data::{Data, DataItem};
 pub use function::{Edge, Function, FunctionAttributes, SlotData, SlotKind};
@@ -21,3 +24,4 @@ pub use op::{Access, AtomicOp, FloatCondition, Hints, IntCondition, Op, Ordering
 pub use signature::{Aggregate, CallAttributes, Param, Passing, Signature};
 pub use types::{Align, Type};
 pub use value::{Def, Position, Results, RoutineId, WideId};
+pub use verify::{Fault, Verifier, VerifyError};

@@ -121,6 +121,11 @@ impl Symbols {
         self.by_name.get(name).copied()
     }
 
+    /// A symbol's properties, unless it belongs to another module.
+    pub fn get(&self, symbol: Symbol) -> Option<&SymbolData> {
+        self.table.get(symbol)
+    }
+
     /// Every symbol, in the order of declaration.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Symbol, &SymbolData)> {
         self.table.iter()
