@@ -66,14 +66,15 @@ pub(crate) struct Options {
     pub(crate) emit: Emit,
     pub(crate) function_sections: bool,
     pub(crate) data_sections: bool,
+    pub(crate) position_independent: bool,
 }
 
 /// Reads `source` and gives what `options.emit` asks for.
 pub(crate) fn compile(source: &Source, language: Language, options: &Options) -> Result<Vec<u8>> {
-    let Options { target, level, mid_end, threads, emit, function_sections, data_sections } =
-        options;
+    let Options { target, level, mid_end, threads, emit, .. } = options;
     let flags: Vec<_> = target.flags().collect();
-    let request = (language, level, mid_end, threads, emit, function_sections, data_sections);
+    let layout = (options.function_sections, options.data_sections, options.position_independent);
+    let request = (language, level, mid_end, threads, emit, layout);
     let cause = format!("no code generator for {} {flags:?} {request:?}", target.name());
     bail!(source.error_at(1, 1, cause))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use tombolo_driver::Error as DriverError;
 
 /// A command line that cannot be carried out, whatever the files hold.
 #[derive(Debug, thiserror::Error)]
@@ -37,11 +38,16 @@ impl SourceError {
 
 /// Prints `error` and gives the exit status for it.
 pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
+    let from_driver = error.downcast_ref::<DriverError>();
     let message = match error.downcast_ref::<SourceError>() {
         Some(error) => format!("{error}\n{}", error.excerpt()),
+        // clang has already given the place and the cause.
+        None if matches!(from_driver, Some(DriverError::Rejected)) => return ExitCode::FAILURE,
         None => format!("tombolo: error: {error:#}"),
     };
     // If standard error is closed too, the status is all that is left to say.
     writeln!(io::stderr(), "{message}").ok();
-    ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+    let wrong_usage =
+        error.is::<UsageError>() || matches!(from_driver, Some(DriverError::Usage(_)));
+    ExitCode::from(if wrong_usage { 2 } else { 1 })
 }

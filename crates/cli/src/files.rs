@@ -16,11 +16,14 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    pub(crate) fn new(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        let text = String::from_utf8(bytes).with_context(|| format!("{name} is not UTF-8 text"))?;
+        Ok(Self { name: name.into(), text })
+    }
+
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let name = if is_stream(path) { "<stdin>".into() } else { path.display().to_string() };
-        let text = String::from_utf8(read_input(path)?)
-            .with_context(|| format!("{name} is not UTF-8 text"))?;
-        Ok(Self { name, text })
+        let name = if is_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
+        Self::new(&name, read_input(path)?)
     }
 
     /// An error that shows its line. Lines and columns count from 1, columns in bytes.

@@ -6,6 +6,8 @@ mod diagnostic;
 mod files;
 mod target;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -21,5 +23,17 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    Arguments::parse().command.run().unwrap_or_else(|error| diagnostic::report(&error))
+    let command = Arguments::parse_from(command_line()).command;
+    command.run().unwrap_or_else(|error| diagnostic::report(&error))
+}
+
+/// The program's arguments. Through a link named `TARGET-cc`, they start `cc --target TARGET`.
+fn command_line() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let program = words.first().and_then(|path| Path::new(path).file_name()?.to_str());
+    if let Some(target) = program.and_then(|name| name.strip_suffix("-cc")) {
+        let start = ["cc", "--target", target].map(OsString::from);
+        words.splice(1..1, start);
+    }
+    words
 }

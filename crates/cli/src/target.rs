@@ -14,6 +14,12 @@ pub(crate) struct TargetArguments {
 }
 
 impl TargetArguments {
+    /// Each of `flags` starts with its `-m`.
+    pub(crate) fn new(target: &str, flags: &[String]) -> Self {
+        let machine = flags.iter().map(|flag| flag.replacen("-m", "", 1)).collect();
+        Self { target: Some(target.into()), machine }
+    }
+
     pub(crate) fn name(&self) -> &str {
         self.target.as_deref().unwrap_or(DEFAULT_TARGET)
     }

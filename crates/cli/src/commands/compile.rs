@@ -56,6 +56,9 @@ enum Flag {
     FunctionSections,
     /// Give each variable a section of its own
     DataSections,
+    /// Generate position-independent code (also -fpic, -fPIE and -fpie)
+    #[value(name = "PIC", aliases = ["pic", "PIE", "pie"])]
+    PositionIndependent,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -68,6 +71,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
         emit: arguments.emit,
         function_sections: arguments.flags.contains(&Flag::FunctionSections),
         data_sections: arguments.flags.contains(&Flag::DataSections),
+        position_independent: arguments.flags.contains(&Flag::PositionIndependent),
     };
     let output = backend::compile(&Source::read(&arguments.input)?, language, &options)?;
     files::write_output(&arguments.output, &output)?;

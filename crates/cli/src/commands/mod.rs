@@ -1,6 +1,8 @@
 //! The subcommands, one to a file.
 
+mod cc;
 mod compile;
+mod doctor;
 mod run;
 
 use std::process::ExitCode;
@@ -12,6 +14,10 @@ use clap::Subcommand;
 pub(crate) enum Command {
     /// Compile LLVM IR or Tombolo IR to an object file
     Compile(compile::Arguments),
+    /// Compile C and assembly, taking GCC's flags
+    Cc(cc::Arguments),
+    /// Say which tools `cc` has found, and what to install
+    Doctor,
     /// Run a program in the simulator
     Run(run::Arguments),
 }
@@ -20,6 +26,8 @@ impl Command {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self {
             Self::Compile(arguments) => compile::run(arguments),
+            Self::Cc(arguments) => cc::run(arguments),
+            Self::Doctor => doctor::run(),
             Self::Run(arguments) => run::run(arguments),
         }
     }

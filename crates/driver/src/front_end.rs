@@ -1,0 +1,144 @@
+//! Builds the C front end from its embedded source on first use, and keeps it in the user's cache.
+//!
+//! The cache folder is named by a hash of the source, so versions of Tombolo never share one by
+//! mistake. Under `make -j` one process builds while the others wait on a lock, and the program
+//! gets its name only when it is whole.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use crate::Error;
+use crate::tool::{self, Tool};
+
+macro_rules! embedded {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../frontend/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = embedded![
+    "main.cpp",
+    "attributes.h",
+    "results.h",
+    "target.h",
+    "include/stdatomic.h",
+    "include/stdint.h"
+];
+const PROGRAM: &str = "tombolo-clang";
+
+/// The front end uses clang's C++ interface, which changes with every major version.
+const LLVM_VERSION: &str = "19";
+const LLVM_PACKAGES: &str = "clang-19 libclang-19-dev llvm-19-dev";
+
+pub(crate) const LLVM_CONFIG: Tool = Tool {
+    variable: "TOMBOLO_LLVM_CONFIG",
+    names: &["llvm-config-19", "llvm-config19", "llvm-config"],
+    packages: LLVM_PACKAGES,
+};
+/// `CXX` is not consulted, because in a cross build it names a compiler for the target.
+pub(crate) const HOST_COMPILER: Tool =
+    Tool { variable: "TOMBOLO_CXX", names: &["g++", "clang++-19", "c++"], packages: "g++" };
+
+pub(crate) struct FrontEnd {
+    folder: PathBuf,
+}
+
+impl FrontEnd {
+    /// The front end, built now if the cache does not hold it.
+    pub(crate) fn get() -> Result<Self, Error> {
+        let mut hasher = DefaultHasher::new();
+        FILES.hash(&mut hasher);
+        let folder = cache_folder()?.join(format!("front-end-{:016x}", hasher.finish()));
+        let front_end = Self { folder };
+        if !front_end.program().exists() {
+            front_end.build()?;
+        }
+        Ok(front_end)
+    }
+
+    pub(crate) fn program(&self) -> PathBuf {
+        self.folder.join(PROGRAM)
+    }
+
+    /// Headers that correct clang's own.
+    pub(crate) fn headers(&self) -> PathBuf {
+        self.folder.join("include")
+    }
+
+    fn build(&self) -> Result<(), Error> {
+        let llvm = Llvm::find()?;
+        let mut compiler = Command::new(HOST_COMPILER.find()?);
+        let cannot_write = || Error::io("write to the cache folder", &self.folder);
+        fs::create_dir_all(self.headers()).map_err(cannot_write())?;
+        let lock = fs::File::create(self.folder.join("lock")).map_err(cannot_write())?;
+        lock.lock().map_err(cannot_write())?;
+        if self.program().exists() {
+            return Ok(());
+        }
+
+        // Configure scripts take anything on standard error for a failure.
+        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+            tool::warn("tombolo: building the C front end, which takes half a minute, once");
+        }
+        for (name, text) in FILES {
+            fs::write(self.folder.join(name), text).map_err(cannot_write())?;
+        }
+        let unfinished = self.folder.join("unfinished");
+        compiler.args(["-std=c++17", "-fno-rtti", "-w", "-s"]).arg(self.folder.join("main.cpp"));
+        tool::succeed(compiler.args(llvm.flags()).arg("-o").arg(&unfinished), false)?;
+        fs::rename(unfinished, self.program()).map_err(cannot_write())
+    }
+}
+
+fn cache_folder() -> Result<PathBuf, Error> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    variable("TOMBOLO_CACHE")
+        .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("tombolo")))
+        .or_else(|| Some(env::home_dir()?.join(".cache/tombolo")))
+        .ok_or_else(|| Error::Usage("there is no home folder: set TOMBOLO_CACHE".into()))
+}
+
+/// An installation of LLVM with clang's headers and library.
+pub(crate) struct Llvm {
+    pub(crate) prefix: PathBuf,
+    libraries: PathBuf,
+}
+
+impl Llvm {
+    pub(crate) fn find() -> Result<Self, Error> {
+        let mut command = Command::new(LLVM_CONFIG.find()?);
+        let answer = tool::succeed(command.args(["--version", "--prefix", "--libdir"]), false)?;
+        let answer = String::from_utf8_lossy(&answer.stdout);
+        let missing = |what: String| Error::MissingTool {
+            program: what,
+            remedy: format!("install it (on Debian, `apt install {LLVM_PACKAGES}`)"),
+        };
+        let llvm = match answer.lines().collect::<Vec<_>>()[..] {
+            [version, prefix, libraries] if version.split('.').next() == Some(LLVM_VERSION) => {
+                Self { prefix: prefix.into(), libraries: libraries.into() }
+            }
+            _ => return Err(missing(format!("version {LLVM_VERSION} of LLVM"))),
+        };
+        let parts =
+            [llvm.prefix.join("include/clang/Basic/TargetInfo.h"), llvm.library("clang-cpp")];
+        match parts.iter().find(|part| !part.exists()) {
+            Some(part) => Err(missing(part.display().to_string())),
+            None => Ok(llvm),
+        }
+    }
+
+    fn library(&self, name: &str) -> PathBuf {
+        self.libraries.join(format!("lib{name}.so.{LLVM_VERSION}.1"))
+    }
+
+    fn flags(&self) -> [String; 5] {
+        let show = |path: &Path| path.display().to_string();
+        [
+            format!("-I{}", show(&self.prefix.join("include"))),
+            format!("-DCLANG_PATH=\"{}\"", show(&self.prefix.join("bin/clang"))),
+            show(&self.library("clang-cpp")),
+            show(&self.library("LLVM")),
+            format!("-Wl,-rpath,{}", show(&self.libraries)),
+        ]
+    }
+}

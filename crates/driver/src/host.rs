@@ -1,0 +1,73 @@
+//! What the driver asks of the program that embeds it.
+
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// What code is optimised for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// `-O0`, the default.
+    #[default]
+    None,
+    /// `-O1`, `-O2`, `-O3`, `-Og` and `-Ofast`.
+    Speed,
+    /// `-Os` and `-Oz`.
+    Size,
+}
+
+/// The flags that concern the code generator and the assembler. All others have left their mark
+/// on the IR.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CodeOptions {
+    /// The name given to `--target`.
+    pub target: String,
+    /// The `-m` flags that choose a processor or an ABI, in order. The host must refuse any that
+    /// it does not implement.
+    pub machine_flags: Vec<String>,
+    /// What to optimise for.
+    pub level: Level,
+    /// `-S`: give assembly text instead of an object.
+    pub assembly: bool,
+    /// `-ffunction-sections`.
+    pub function_sections: bool,
+    /// `-fdata-sections`.
+    pub data_sections: bool,
+    /// `-fPIC`, `-fPIE` or their lower-case forms.
+    pub position_independent: bool,
+    /// Where the assembler looks for `.include` and `.incbin` files: `-I` and `-Wa,-I`.
+    pub include_folders: Vec<PathBuf>,
+    /// The `NAME=VALUE` of each `-Wa,--defsym`.
+    pub assembler_symbols: Vec<String>,
+}
+
+/// A code generator, an assembler and a way to write files.
+pub trait Host {
+    /// The host's errors, which include the driver's.
+    type Error: From<Error>;
+
+    /// Turns the LLVM IR made from the source file `name` into an object, or into assembly if
+    /// `options` says so.
+    fn compile(
+        &self,
+        name: &str,
+        ir: Vec<u8>,
+        options: &CodeOptions,
+    ) -> Result<Vec<u8>, Self::Error>;
+
+    /// Turns the assembly text of the source file `name` into an object.
+    fn assemble(
+        &self,
+        name: &str,
+        text: Vec<u8>,
+        options: &CodeOptions,
+    ) -> Result<Vec<u8>, Self::Error>;
+
+    /// Reads an input file. The path `-` means standard input.
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Self::Error>;
+
+    /// Writes an output file. The path `-` means standard output.
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), Self::Error>;
+}

@@ -1,0 +1,34 @@
+//! The C compiler driver behind `tombolo cc`, and the only part of Tombolo that starts other
+//! programs.
+//!
+//! An [`Invocation`] is a command line in GCC's form. Running it sends C through clang's front end
+//! and links through the target's GCC. Code generation and assembly are left to a [`Host`], so this
+//! crate depends on neither.
+//!
+//! ```
+//! use tombolo_driver::{Invocation, Level};
+//!
+//! let invocation = Invocation::parse(["--target=sh4-elf", "-Os", "-c", "main.c"])?;
+//! assert_eq!(invocation.code_options().level, Level::Size);
+//! # Ok::<(), tombolo_driver::Error>(())
+//! ```
+
+mod arguments;
+mod clang_flags;
+mod doctor;
+mod error;
+mod flag_tables;
+mod front_end;
+mod gcc;
+mod host;
+mod machine;
+mod macros;
+mod optimiser;
+mod queries;
+mod steps;
+mod tool;
+
+pub use arguments::Invocation;
+pub use doctor::{Finding, check_tools};
+pub use error::Error;
+pub use host::{CodeOptions, Host, Level};

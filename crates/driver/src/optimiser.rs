@@ -1,0 +1,19 @@
+//! The options that clang's optimiser is given. Tuning for SuperH belongs here and nowhere else.
+//!
+//! They follow the `-O` flag and precede the user's own flags, which therefore win. An option of
+//! LLVM's is written as two words: `"-mllvm", "-inline-threshold=100"`.
+
+use crate::Level;
+
+/// With no back end to ask, the vectorisers would assume that there are vector registers.
+const OPTIMISED: &[&str] = &["-fomit-frame-pointer", "-fno-vectorize", "-fno-slp-vectorize"];
+const FOR_SPEED: &[&str] = &[];
+const FOR_SIZE: &[&str] = &[];
+
+pub(crate) fn flags(level: Level) -> Vec<&'static str> {
+    match level {
+        Level::None => Vec::new(),
+        Level::Speed => [OPTIMISED, FOR_SPEED].concat(),
+        Level::Size => [OPTIMISED, FOR_SIZE].concat(),
+    }
+}
