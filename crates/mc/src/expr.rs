@@ -52,6 +52,15 @@ impl Modifier {
         !matches!(self, Self::Plt | Self::Got | Self::GotOffset | Self::GotPlt | Self::PcRelative)
     }
 
+    /// The modifier that `word` is the suffix of, in any letter case.
+    pub(crate) fn with_suffix(word: &[u8]) -> Option<Self> {
+        use Modifier::*;
+        let thread_local =
+            [TlsGeneralDynamic, TlsLocalDynamic, TlsModuleOffset, TlsInitialExec, TlsLocalExec];
+        let mut all = [Plt, Got, GotOffset, GotPlt, PcRelative].into_iter().chain(thread_local);
+        all.find(|modifier| modifier.suffix().as_bytes().eq_ignore_ascii_case(word))
+    }
+
     /// The word after the `@`.
     pub const fn suffix(self) -> &'static str {
         match self {

@@ -100,6 +100,12 @@ impl Inst {
         &self.operands
     }
 
+    /// The explicit operands, to be changed.
+    #[inline]
+    pub fn operands_mut(&mut self) -> &mut [Operand] {
+        &mut self.operands
+    }
+
     /// The instruction's row in `target`'s table.
     #[inline]
     pub fn row(&self, target: &(impl TargetDescription + ?Sized)) -> &'static Row {

@@ -8,6 +8,7 @@
 
 extern crate alloc;
 
+pub mod asm;
 mod codec;
 pub mod debug;
 mod error;

@@ -37,6 +37,14 @@ impl SymbolNames {
         entry.map(|entry| entry.1)
     }
 
+    /// Makes `name`, which is in use, lead to a new symbol.
+    pub(crate) fn rebind(&mut self, name: &str) -> Symbol {
+        let (hash, old, new) = (FxBuildHasher.hash_one(name), self.intern(name), self.add(name));
+        *self.by_name.find_mut(hash, |entry| entry.1 == old).expect("the name is interned") =
+            (hash, new);
+        new
+    }
+
     /// A new symbol that no name leads to.
     #[inline]
     pub(crate) fn add(&mut self, name: &str) -> Symbol {

@@ -11,7 +11,9 @@ use tombolo_target::FixupKind;
 use crate::debug::PlacedDirective;
 use crate::names::SymbolNames;
 use crate::{Binding, Modifier, Section, SectionId, Symbol, SymbolKind, Visibility, Width};
+pub(crate) use resolve::displacement;
 pub use streamer::ObjectStreamer;
+pub(crate) use streamer::{Fault, MAX_DATA_SIZE};
 
 /// Sections, symbols and relocations, ready to be written.
 #[derive(Clone, Debug)]

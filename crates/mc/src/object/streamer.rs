@@ -20,7 +20,7 @@ use crate::{
 
 /// The most bytes that a section may hold in memory, so that a huge count is an error rather than
 /// a failed allocation.
-const MAX_DATA_SIZE: u64 = 1 << 30;
+pub(crate) const MAX_DATA_SIZE: u64 = 1 << 30;
 
 /// A [`Streamer`] that builds an [`Object`].
 pub struct ObjectStreamer<'a> {
@@ -264,15 +264,9 @@ impl Streamer for ObjectStreamer<'_> {
         let next = SectionId(self.object.sections.len() as u32);
         self.current = *self.section_ids.entry(section.key()).or_insert(next);
         if self.current == next {
-            let alignment = match section.kind {
-                SectionKind::InitArray | SectionKind::FiniArray | SectionKind::PreinitArray => {
-                    self.target.data_layout().pointer_size().into()
-                }
-                _ => 1,
-            };
             self.object.sections.push(ObjectSection {
                 header: section.clone(),
-                alignment,
+                alignment: 1,
                 data: Vec::new(),
                 zeros: 0,
                 unpadded_size: 0,

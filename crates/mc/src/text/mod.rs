@@ -28,13 +28,25 @@ pub struct TextStreamer<'a> {
     target: &'a dyn Encoder,
     text: String,
     names: SymbolNames,
-    /// Each section with its size so far, which tells whether a value is aligned.
-    sections: Vec<(Section, u64)>,
+    sections: Vec<SectionState>,
     section_indices: Map<SectionKey, usize>,
     current: usize,
     /// `.loc` keeps this flag from one row to the next.
     is_statement: bool,
     error: Option<EmitError>,
+}
+
+/// A section, with what tells whether a value in it is aligned.
+struct SectionState {
+    header: Section,
+    size: u64,
+    alignment: u64,
+}
+
+impl SectionState {
+    fn new(header: Section) -> Self {
+        Self { header, size: 0, alignment: 1 }
+    }
 }
 
 /// Appends one line to a [`TextStreamer`]'s text.
@@ -48,12 +60,13 @@ use emit;
 impl<'a> TextStreamer<'a> {
     /// An empty file for `target`.
     pub fn new(target: &'a dyn Encoder) -> Self {
-        let sections: Vec<_> = INITIAL_SECTIONS.map(|name| (Section::named(name), 0)).into();
+        let sections: Vec<_> =
+            INITIAL_SECTIONS.map(|name| SectionState::new(Section::named(name))).into();
         Self {
             target,
             text: String::new(),
             names: SymbolNames::default(),
-            section_indices: sections.iter().map(|(section, _)| section.key()).zip(0..).collect(),
+            section_indices: sections.iter().map(|section| section.header.key()).zip(0..).collect(),
             sections,
             current: 0,
             is_statement: true,
@@ -67,20 +80,20 @@ impl<'a> TextStreamer<'a> {
     }
 
     fn fail(&mut self, kind: EmitErrorKind) {
-        let (section, offset) = &self.sections[self.current];
+        let SectionState { header, size, .. } = &self.sections[self.current];
         self.error.get_or_insert_with(|| EmitError {
-            section: section.name.clone(),
-            offset: *offset,
+            section: header.name.clone(),
+            offset: *size,
             kind: Box::new(kind),
         });
     }
 
     fn offset(&self) -> u64 {
-        self.sections[self.current].1
+        self.sections[self.current].size
     }
 
     fn advance(&mut self, count: u64) {
-        self.sections[self.current].1 = self.offset().wrapping_add(count);
+        self.sections[self.current].size = self.offset().wrapping_add(count);
     }
 
     /// Prints a directive whose first argument is a symbol.
@@ -151,11 +164,11 @@ impl Streamer for TextStreamer<'_> {
         let (previous, next) = (self.current, self.sections.len());
         self.current = *self.section_indices.entry(section.key()).or_insert(next);
         if self.current == next {
-            self.sections.push((section.clone(), 0));
+            self.sections.push(SectionState::new(section.clone()));
         }
         if !is_representable(&section.name) {
             self.fail(EmitErrorKind::BadName(section.name.clone()));
-        } else if self.sections[self.current].0 != *section {
+        } else if self.sections[self.current].header != *section {
             self.fail(EmitErrorKind::SectionMismatch(section.name.clone()));
         } else if self.current != previous || self.offset() == 0 {
             match INITIAL_SECTIONS.get(self.current) {
@@ -167,6 +180,8 @@ impl Streamer for TextStreamer<'_> {
 
     fn align(&mut self, alignment: u64) {
         assert!(alignment.is_power_of_two(), "an alignment must be a power of two");
+        let section = &mut self.sections[self.current];
+        section.alignment = section.alignment.max(alignment);
         if alignment > 1 {
             emit!(self, "\t.balign\t{alignment}");
             self.advance(self.offset().wrapping_neg() & (alignment - 1));
@@ -214,7 +229,10 @@ impl Streamer for TextStreamer<'_> {
             self.fail(crate::EncodeError::OutOfRange { value, range }.into());
         }
         let size = width.bytes() as u64;
-        let directive = match (width, self.offset().is_multiple_of(size)) {
+        // GNU as checks the alignment of `.short` and `.long`, and raises the section's to it.
+        let is_aligned =
+            self.offset().is_multiple_of(size) && self.sections[self.current].alignment >= size;
+        let directive = match (width, is_aligned) {
             (Width::Bits8, _) => ".byte",
             (Width::Bits16, true) => ".short",
             (Width::Bits16, false) => ".2byte",

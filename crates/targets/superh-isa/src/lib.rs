@@ -14,6 +14,19 @@
 //! assert_eq!(load.display(&j2, 0).to_string(), "mov.l\t@(8,r4),r0");
 //! assert_eq!(load.writes(&j2), reg::units(reg::R0));
 //! ```
+//!
+//! A variant also drives the assembler and the ELF writer:
+//!
+//! ```
+//! use tombolo_mc::asm::Assembler;
+//! use tombolo_superh_isa::Variant;
+//!
+//! let j2 = Variant::default();
+//! let assembly = Assembler::new(&j2).assemble(b"answer: rts; mov #42,r0")?;
+//! assert_eq!(assembly.object().sections()[0].data(), [0x00, 0x0b, 0xe0, 0x2a]);
+//! let file: Vec<u8> = tombolo_elf::write(assembly.object(), &j2)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![no_std]
 
@@ -24,9 +37,11 @@ mod codec;
 mod cpu;
 mod elf;
 pub mod fixup;
+mod form;
 mod notation;
 pub mod opcode;
 pub mod reg;
+mod syntax;
 pub mod timing;
 mod variant;
 
