@@ -9,12 +9,14 @@ extern crate alloc;
 
 mod dwarf;
 mod piece;
+mod relocate;
 mod write;
 
 use alloc::string::String;
 
 use tombolo_mc::RelocationKind;
 use tombolo_target::{Reg, TargetDescription};
+pub use relocate::{Relocate, RelocateError, Site};
 pub use write::write;
 
 /// What a processor's ELF supplement says.

@@ -3,6 +3,8 @@
 //! The sections of relocations have room for addends, but GNU ld reads the addend of data from the
 //! relocated bytes. Only `R_SH_IND12W` takes it from the entry.
 
+mod relocate;
+
 use tombolo_elf::{ElfRelocation, Relocations};
 use tombolo_mc::{Modifier, RelocationKind, Width};
 use tombolo_target::Reg;
