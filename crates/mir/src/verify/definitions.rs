@@ -3,8 +3,8 @@
 use tombolo_ir::analysis::{Cfg, Dominators};
 use tombolo_target::{Flags, RegSet, Row};
 
-use super::{Check, Stage, Verifier, VerifyError, require};
-use crate::{Block, Effect, Inst, Operand, VReg, pseudo};
+use super::{Check, Verifier, VerifyError, require};
+use crate::{Block, Effect, Inst, Operand, VReg};
 
 /// A block, and how many of its instructions have run.
 type Point = (Block, usize);
@@ -56,7 +56,9 @@ impl Verifier<'_> {
     /// Solves which units are surely written where each block starts. Those only shrink, so a block
     /// is revisited at most once for each unit, and a fault seen on the way is a real one.
     pub(super) fn physical_definitions(&self, cfg: &Cfg) -> Result<(), VerifyError> {
-        let exempt = self.exempt_units();
+        // An undefined value may be read from any register, so only the allocator's checker can
+        // judge the registers that are handed out.
+        let exempt = self.reserved | self.allocatable;
         let status = self.status_registers();
         let mut written_at = vec![None; cfg.len()];
         written_at[0] = Some(self.return_address());
@@ -83,18 +85,6 @@ impl Verifier<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The units that may be read with no write in sight.
-    fn exempt_units(&self) -> RegSet {
-        let mut insts = self.function.blocks().flat_map(|block| &self.function[block].insts);
-        // An undefined value may be read from any register, and once `ENTRY` is gone nothing says
-        // which registers hold arguments.
-        if self.stage == Stage::Allocated && insts.all(|inst| inst.opcode() != pseudo::UNDEFINED) {
-            self.reserved
-        } else {
-            self.reserved | self.allocatable
-        }
     }
 
     /// The registers that gather flags and reserved units. Saving one does not use the flags.

@@ -12,9 +12,11 @@
 //! | `p0`, `p2`, `p4` | the pairs `r0` and `r1`, `r2` and `r3`, `r4` and `r5` |
 //! | `sp`, `lr`, `flag` | the stack pointer, the return address, the outcome of a comparison |
 
+mod convention;
 pub mod opcode;
 pub mod pseudo;
 pub mod reg;
+mod select;
 
 use tombolo_ir::Module;
 use tombolo_mc::{Encoder, RelocationKind};

@@ -1,4 +1,7 @@
 //! The toy's instructions. The top six bits are the opcode, and outputs come first.
+//!
+//! Narrow loads extend the sign. `test` sets the flag if its input is not zero, and `div` leaves the
+//! unsigned quotient in `r0` and the remainder in `r1`.
 
 use tombolo_target::Role::{Both, Read, Write};
 use tombolo_target::{
@@ -46,9 +49,10 @@ const fn c(class: ClassId, role: Role) -> OperandRow {
 const UNARY: &[OperandRow] = &[a(WORD, Write), b(WORD, Read)];
 const TWO_ADDRESS: &[OperandRow] = &[a(WORD, Both), b(WORD, Read)];
 const THREE_ADDRESS: &[OperandRow] = &[a(WORD, Write), b(WORD, Read), c(WORD, Read)];
-const COMPARISON: &[OperandRow] = &[a(WORD, Read), b(WORD, Read)];
+const TWO_INPUTS: &[OperandRow] = &[a(WORD, Read), b(WORD, Read)];
 const SHIFT: &[OperandRow] = &[a(WORD, Both), b(LOW, Read)];
 const HALF: &[OperandRow] = &[a(WORD, Write), b(PAIR, Read)];
+const WIDENING: &[OperandRow] = &[a(PAIR, Write), b(WORD, Read), c(WORD, Read)];
 const INPUT: &[OperandRow] = &[a(WORD, Read)];
 const OUTPUT: &[OperandRow] = &[a(WORD, Write)];
 
@@ -88,12 +92,13 @@ instructions! {
     SHR          "shr {a},{b}"           SHIFT,                          [<-];
     SAR          "sar {a},{b}"           SHIFT,                          [<-];
     DIVIDE       "div r0,r1,{a}"         INPUT,                          [R0 R1 <- R0];
-    EQUAL        "eq {a},{b}"            COMPARISON,                     [FLAG <-] COMMUTES;
-    LESS         "lt {a},{b}"            COMPARISON,                     [FLAG <-];
-    BELOW        "ltu {a},{b}"           COMPARISON,                     [FLAG <-];
+    EQUAL        "eq {a},{b}"            TWO_INPUTS,                     [FLAG <-] COMMUTES;
+    LESS         "lt {a},{b}"            TWO_INPUTS,                     [FLAG <-];
+    BELOW        "ltu {a},{b}"           TWO_INPUTS,                     [FLAG <-];
     TEST         "test {a}"              INPUT,                          [FLAG <-];
 
-    MUL_WIDE     "mulw {a},{b},{c}"      &[a(PAIR, Write), b(WORD, Read), c(WORD, Read)], [<-] COMMUTES;
+    MUL_WIDE     "mulw {a},{b},{c}"      WIDENING,                                        [<-] COMMUTES;
+    MUL_SIGNED   "mulsw {a},{b},{c}"     WIDENING,                                        [<-] COMMUTES;
     ADD_PAIR     "addp {a},{b}"          &[a(PAIR, Both), b(PAIR, Read)],                 [<-] COMMUTES;
     LOW_HALF     "low {a},{b}"           HALF,                                            [<-];
     HIGH_HALF    "high {a},{b}"          HALF,                                            [<-];
@@ -103,7 +108,9 @@ instructions! {
     LOAD_NEXT    "ld {a},[{b}]+"         &[a(WORD, Write), b(WORD, Both)],                [<-] LOADS;
     LOAD_INDEX   "ld {a},[{b}+r0]"       UNARY,                          [<- R0] LOADS;
     LOAD_BYTE    "ldb {a},[{b}]"         UNARY,                          [<-] LOADS;
-    STORE_BYTE   "stb {a},[{b}]"         COMPARISON,                     [<-] STORES;
+    STORE_BYTE   "stb {a},[{b}]"         TWO_INPUTS,                     [<-] STORES;
+    LOAD_SHORT   "lds {a},[{b}]"         UNARY,                          [<-] LOADS;
+    STORE_SHORT  "sts {a},[{b}]"         TWO_INPUTS,                     [<-] STORES;
     LOAD_LITERAL "ld {a},{literal}"      &[a(WORD, Write), POOL_ENTRY],  [<-] LOADS PC_RELATIVE NOT_IN_SLOT;
     PUSH         "push {a}"              INPUT,                          [SP <- SP] STORES;
     POP          "pop {a}"               OUTPUT,                         [SP <- SP] LOADS;
