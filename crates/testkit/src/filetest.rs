@@ -19,6 +19,8 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use tombolo_ir::{Module, Verifier, text};
+
 /// The environment variable that makes [`run`] rewrite the `; check:` lines.
 const BLESS: &str = "TOMBOLO_BLESS";
 const CHECK: &str = "; check:";
@@ -48,6 +50,15 @@ impl<'a> Case<'a> {
     /// The rest of the last line that starts with `; NAME:`, in this case or an earlier one.
     pub fn setting(&self, name: &str) -> Option<&'a str> {
         self.so_far.lines().rev().find_map(|line| directive(line, name))
+    }
+
+    /// The input as a verified module of the IR, for a target with pointers of four bytes.
+    pub fn module(&self) -> Result<Module, Box<dyn Error>> {
+        let module = text::parse(self.text).map_err(|error| {
+            format!("{error}, at `{}`", self.text[error.offset()..].lines().next().unwrap_or(""))
+        })?;
+        Verifier::new(4).module(&module)?;
+        Ok(module)
     }
 
     fn first_line(&self) -> usize {

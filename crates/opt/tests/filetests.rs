@@ -1,0 +1,30 @@
+//! Each pass alone, from text to text. `; pass:` names it.
+
+use tombolo_ir::analysis::normalize;
+use tombolo_ir::{Function, Type, Verifier};
+use tombolo_opt::{self as opt, Flow};
+use tombolo_testkit::filetest;
+
+fn run_pass(name: &str, function: &mut Function) {
+    normalize(function);
+    match name {
+        "fold_constant_branches" => _ = opt::fold_constant_branches(function),
+        "lower_switches" => opt::lower_switches(function, Type::I32),
+        "remove_dead_code" => opt::remove_dead_code(function),
+        "selects_to_branches" => opt::selects_to_branches(function),
+        "sink" => _ = opt::sink(function, &Flow::new(function)),
+        "split_conditions" => opt::split_conditions(function),
+        _ => panic!("no such pass: {name}"),
+    }
+    normalize(function);
+}
+
+#[test]
+fn passes() {
+    filetest::run("tests/passes", |case| {
+        let (mut module, pass) = (case.module()?, case.setting("pass").ok_or("no `; pass:`")?);
+        module.functions_mut().0.iter_mut().for_each(|function| run_pass(pass, function));
+        Verifier::new(4).legalized().module(&module)?;
+        Ok(module.functions().iter().map(|it| it.display(module.symbols()).to_string()).collect())
+    });
+}
