@@ -41,6 +41,7 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     let from_driver = error.downcast_ref::<DriverError>();
     let message = match error.downcast_ref::<SourceError>() {
         Some(error) => format!("{error}\n{}", error.excerpt()),
+        None if error.is::<tombolo_mc::asm::AssembleError>() => error.to_string(),
         // clang has already given the place and the cause.
         None if matches!(from_driver, Some(DriverError::Rejected)) => return ExitCode::FAILURE,
         None => format!("tombolo: error: {error:#}"),

@@ -1,4 +1,4 @@
-//! Writes ELF objects, with DWARF line and frame tables.
+//! Writes ELF objects, with DWARF line and frame tables, and reads their code back.
 //!
 //! [`write()`] turns a [`tombolo_mc::Object`] into a file. What differs between processors comes
 //! from the target's [`Relocations`].
@@ -9,14 +9,16 @@ extern crate alloc;
 
 mod dwarf;
 mod piece;
+mod read;
 mod relocate;
 mod write;
 
 use alloc::string::String;
 
+pub use read::{Code, ReadError};
+pub use relocate::{Relocate, RelocateError, Site};
 use tombolo_mc::RelocationKind;
 use tombolo_target::{Reg, TargetDescription};
-pub use relocate::{Relocate, RelocateError, Site};
 pub use write::write;
 
 /// What a processor's ELF supplement says.
@@ -30,6 +32,9 @@ pub trait Relocations: TargetDescription {
     /// How to ask the linker for a field of `kind`, or `None` if there is no way. `symbol` is the
     /// name of what the field refers to, and is empty for a section.
     fn relocation(&self, kind: RelocationKind, addend: i64, symbol: &str) -> Option<ElfRelocation>;
+
+    /// The name of the relocation type `number`, for listings.
+    fn relocation_name(&self, number: u32) -> Option<&'static str>;
 
     /// The register that holds the return address on entry to a function, for frame tables.
     fn return_address(&self) -> Reg;

@@ -86,6 +86,11 @@ pub trait Decoder: TargetDescription {
     /// this processor.
     fn decode(&self, bytes: &[u8]) -> Option<Inst>;
 
+    /// How many bytes `inst` loads from the address that it refers to, if it loads a literal.
+    fn literal_size(&self, _inst: &Inst) -> Option<usize> {
+        None
+    }
+
     /// The number that the instruction `bits` hold in a numeric or PC-relative operand.
     #[inline]
     fn decode_number(&self, operand: &OperandRow, bits: u32) -> i64 {

@@ -11,6 +11,7 @@ extern crate alloc;
 pub mod asm;
 mod codec;
 pub mod debug;
+pub mod dis;
 mod error;
 mod expr;
 mod inst;

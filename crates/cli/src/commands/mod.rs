@@ -1,7 +1,9 @@
 //! The subcommands, one to a file.
 
+mod assemble;
 mod cc;
 mod compile;
+mod disassemble;
 mod doctor;
 mod run;
 
@@ -16,6 +18,10 @@ pub(crate) enum Command {
     Compile(compile::Arguments),
     /// Compile C and assembly, taking GCC's flags
     Cc(cc::Arguments),
+    /// Assemble a file in GNU as syntax
+    As(assemble::Arguments),
+    /// List the instructions of an object, an executable or a raw image
+    Dis(disassemble::Arguments),
     /// Say which tools `cc` has found, and what to install
     Doctor,
     /// Run a program in the simulator
@@ -27,6 +33,8 @@ impl Command {
         match self {
             Self::Compile(arguments) => compile::run(arguments),
             Self::Cc(arguments) => cc::run(arguments),
+            Self::As(arguments) => assemble::run(arguments),
+            Self::Dis(arguments) => disassemble::run(arguments),
             Self::Doctor => doctor::run(),
             Self::Run(arguments) => run::run(arguments),
         }

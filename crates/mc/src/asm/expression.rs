@@ -232,7 +232,7 @@ impl Program<'_> {
 }
 
 /// An integer as C writes it, or in binary after `0b`.
-fn integer(mut word: &[u8]) -> Option<u64> {
+pub(super) fn integer(mut word: &[u8]) -> Option<u64> {
     while let [rest @ .., b'u' | b'U' | b'l' | b'L'] = word {
         word = rest;
     }

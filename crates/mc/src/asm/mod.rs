@@ -30,6 +30,16 @@ use crate::{Inst, Object, Section, Streamer};
 /// Gives the contents of the file that `.include` or `.incbin` names, or the reason why not.
 type Loader<'a> = Box<dyn FnMut(&str) -> Result<Vec<u8>, String> + 'a>;
 
+/// Reads an integer as assembly writes it: `-12`, `0x1f`, `0b101` or `017`.
+pub fn integer(text: &str) -> Option<i64> {
+    match text.as_bytes() {
+        [b'-', digits @ ..] => {
+            expression::integer(digits).map(|value| (value as i64).wrapping_neg())
+        }
+        digits => expression::integer(digits).map(|value| value as i64),
+    }
+}
+
 /// Assembles one source file.
 pub struct Assembler<'a> {
     target: &'a dyn Syntax,

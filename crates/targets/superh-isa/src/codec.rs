@@ -117,4 +117,12 @@ impl Decoder for Variant {
     fn decode(&self, bytes: &[u8]) -> Option<Inst> {
         self.decode_word(self.byte_order().read(bytes.get(..2)?) as u16)
     }
+
+    fn literal_size(&self, inst: &Inst) -> Option<usize> {
+        match inst.opcode() {
+            opcode::LOAD_W_PC => Some(2),
+            opcode::LOAD_L_PC => Some(4),
+            _ => None,
+        }
+    }
 }

@@ -13,26 +13,51 @@ use crate::{Cpu, Variant, fixup, reg};
 
 const EM_SH: u16 = 42;
 
-const R_SH_DIR32: u32 = 1;
-const R_SH_REL32: u32 = 2;
-const R_SH_IND12W: u32 = 4;
-const R_SH_DIR16: u32 = 33;
-const R_SH_DIR8: u32 = 34;
-const R_SH_TLS_GD_32: u32 = 144;
-const R_SH_TLS_LD_32: u32 = 145;
-const R_SH_TLS_LDO_32: u32 = 146;
-const R_SH_TLS_IE_32: u32 = 147;
-const R_SH_TLS_LE_32: u32 = 148;
-const R_SH_GOT32: u32 = 160;
-const R_SH_PLT32: u32 = 161;
-const R_SH_GOTOFF: u32 = 166;
-const R_SH_GOTPC: u32 = 167;
-const R_SH_GOTPLT32: u32 = 168;
+/// Declares the relocation types, and a table of their names.
+macro_rules! relocation_types {
+    ($($name:ident = $number:literal,)*) => {
+        $(const $name: u32 = $number;)*
+        const RELOCATION_NAMES: &[(u32, &str)] = &[$(($name, stringify!($name))),*];
+    };
+}
+
+relocation_types! {
+    R_SH_NONE = 0,
+    R_SH_DIR32 = 1,
+    R_SH_REL32 = 2,
+    R_SH_DIR8WPN = 3,
+    R_SH_IND12W = 4,
+    R_SH_DIR8WPL = 5,
+    R_SH_DIR8WPZ = 6,
+    R_SH_DIR16 = 33,
+    R_SH_DIR8 = 34,
+    R_SH_TLS_GD_32 = 144,
+    R_SH_TLS_LD_32 = 145,
+    R_SH_TLS_LDO_32 = 146,
+    R_SH_TLS_IE_32 = 147,
+    R_SH_TLS_LE_32 = 148,
+    R_SH_GOT32 = 160,
+    R_SH_PLT32 = 161,
+    R_SH_GOTOFF = 166,
+    R_SH_GOTPC = 167,
+    R_SH_GOTPLT32 = 168,
+    R_SH_GOTFUNCDESC = 203,
+    R_SH_GOTOFFFUNCDESC = 205,
+    R_SH_FUNCDESC = 207,
+}
 
 /// Any plain use of this symbol means its distance from the field.
 const GLOBAL_OFFSET_TABLE: &str = "_GLOBAL_OFFSET_TABLE_";
 
 impl Cpu {
+    /// A processor that has every instruction of an ELF file with these `e_flags`. SH-2 files get
+    /// J2, since the two share a number, and files for several processors at once get SH-4A.
+    pub fn for_elf_flags(flags: u32) -> Self {
+        const PROCESSOR_BITS: u32 = 0x1f;
+        let found = Self::ALL.iter().rfind(|cpu| cpu.elf_number() == flags & PROCESSOR_BITS);
+        found.copied().unwrap_or(Self::Sh4a)
+    }
+
     /// The processor's number in `e_flags`. J2 passes for SH-2, since stock GNU ld rejects the
     /// numbers that the patched one gives it.
     const fn elf_number(self) -> u32 {
@@ -89,6 +114,10 @@ impl Relocations for Variant {
             _ => return None,
         };
         Some(ElfRelocation::in_place(number, addend))
+    }
+
+    fn relocation_name(&self, number: u32) -> Option<&'static str> {
+        RELOCATION_NAMES.iter().find(|known| known.0 == number).map(|known| known.1)
     }
 
     fn return_address(&self) -> Reg {
