@@ -1,7 +1,7 @@
 //! Machine instructions.
 
 use smallvec::SmallVec;
-use tombolo_target::Opcode;
+use tombolo_target::{Opcode, Row};
 
 use crate::{Operand, RegOperand};
 
@@ -31,6 +31,9 @@ bitflags::bitflags! {
         const TAIL = 1 << 2;
         /// The register allocator added it.
         const INSERTED = 1 << 3;
+        /// An access to a slot whose address is never taken. It cannot fault, and only another
+        /// access with this mark can touch the same bytes.
+        const PRIVATE = 1 << 4;
     }
 }
 
@@ -39,6 +42,21 @@ impl Inst {
     #[inline]
     pub fn new(opcode: Opcode, operands: &[Operand]) -> Self {
         Self { opcode, marks: Marks::empty(), operands: SmallVec::from_slice(operands) }
+    }
+
+    /// An instruction whose explicit register operands have the effects that `row` gives them, with
+    /// a tied input added for each that is both read and written.
+    pub fn from_row(opcode: Opcode, row: &Row, operands: &[Operand]) -> Self {
+        let mut inst = Self::new(opcode, operands);
+        for (index, (expected, operand)) in row.operands().iter().zip(operands).enumerate() {
+            if let Some(operand) = operand.as_reg().filter(|_| expected.role().writes()) {
+                inst.operands[index] = Operand::output(operand.reg);
+                if expected.role().reads() {
+                    inst.push(Operand::input(operand.reg).tied(index));
+                }
+            }
+        }
+        inst
     }
 
     /// The same instruction with more marks.

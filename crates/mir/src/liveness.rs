@@ -18,11 +18,16 @@ pub struct Liveness {
 impl Liveness {
     /// Solves the function with a work list: a block is revisited at most once for each unit.
     pub fn new(machine: &Machine, function: &Function) -> Self {
+        Self::keeping(machine, function, machine.callee_saved())
+    }
+
+    /// As [`new`](Self::new), with `kept` in place of the callee-saved units.
+    pub fn keeping(machine: &Machine, function: &Function, kept: RegSet) -> Self {
         let reserved = machine.reserved(function);
         let mut liveness = Self {
             live_in: Vec::with_capacity(function.blocks().len()),
             reserved,
-            at_exit: reserved | machine.callee_saved(),
+            at_exit: reserved | kept,
         };
         let mut written = Vec::with_capacity(function.blocks().len());
         for block in function.blocks() {

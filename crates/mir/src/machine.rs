@@ -1,7 +1,8 @@
 //! A target's tables, fetched once, and what they say about an instruction.
 
 use tombolo_target::{
-    ClassId, DataLayout, Opcode, Reg, RegSet, RegisterClass, RegisterRow, Row, TargetDescription,
+    ClassId, DataLayout, FixupKind, FixupRow, Opcode, Reg, RegSet, RegisterClass, RegisterRow, Row,
+    TargetDescription,
 };
 
 use crate::{Effect, Function, Inst, Operand, pseudo};
@@ -13,6 +14,7 @@ pub struct Machine {
     pseudos: &'static [Row],
     registers: &'static [RegisterRow],
     classes: &'static [RegisterClass],
+    fixups: &'static [FixupRow],
     layout: DataLayout,
     reserved: RegSet,
     callee_saved: RegSet,
@@ -28,6 +30,7 @@ impl Machine {
             pseudos,
             registers: target.registers(),
             classes: target.classes(),
+            fixups: target.fixups(),
             layout: target.data_layout(),
             reserved: target.reserved(),
             callee_saved: target.callee_saved(),
@@ -92,6 +95,17 @@ impl Machine {
     #[inline]
     pub fn class(&self, class: ClassId) -> &'static RegisterClass {
         &self.classes[class.index()]
+    }
+
+    /// The first class that holds `reg`.
+    pub fn class_of(&self, reg: Reg) -> Option<&'static RegisterClass> {
+        self.classes.iter().find(|class| class.contains(reg))
+    }
+
+    /// The reach of one kind of PC-relative field.
+    #[inline]
+    pub fn fixup(&self, kind: FixupKind) -> &'static FixupRow {
+        &self.fixups[kind.index()]
     }
 
     /// How data lies in memory.

@@ -192,3 +192,18 @@ impl Operand {
         if let Self::Imm(value) = self { Some(value) } else { None }
     }
 }
+
+impl From<Reg> for Operand {
+    /// The register as an input.
+    #[inline]
+    fn from(reg: Reg) -> Self {
+        Self::input(reg)
+    }
+}
+
+impl From<i32> for Operand {
+    #[inline]
+    fn from(value: i32) -> Self {
+        Self::Imm(value)
+    }
+}

@@ -1,0 +1,125 @@
+//! Collects the instructions that replace a pseudo-instruction, and lends scratch registers.
+
+use smallvec::SmallVec;
+use tombolo_mir::{Block, Constant, Function, Inst, Liveness, Machine, Marks, Operand};
+use tombolo_target::{Opcode, Reg, RegSet};
+
+/// Where a [`FrameLowering`](crate::FrameLowering) puts its instructions.
+pub struct Emitter<'a> {
+    machine: &'a Machine,
+    pub(crate) function: &'a mut Function,
+    /// The units that belong to the caller and are not saved.
+    kept: RegSet,
+    /// Solved when a scratch register is first needed, which in most functions is never.
+    liveness: Option<Liveness>,
+    block: Block,
+    /// What is live before each of the block's original instructions and after the last, or empty.
+    live: Vec<RegSet>,
+    /// The index of the original instruction that is being replaced or preceded.
+    pub(crate) position: usize,
+    /// Units that are not free here, though they may be dead.
+    pub(crate) withheld: RegSet,
+    pub(crate) insts: Vec<Inst>,
+    /// Registers that point into the frame, with their distance from the frame's base.
+    pub(crate) bases: SmallVec<[(Reg, i64); 4]>,
+}
+
+impl<'a> Emitter<'a> {
+    pub(crate) fn new(machine: &'a Machine, function: &'a mut Function, kept: RegSet) -> Self {
+        Self {
+            machine,
+            function,
+            kept,
+            liveness: None,
+            block: Block::new(0),
+            live: Vec::new(),
+            position: 0,
+            withheld: RegSet::EMPTY,
+            insts: Vec::new(),
+            bases: SmallVec::new(),
+        }
+    }
+
+    /// The target's tables.
+    pub fn machine(&self) -> &'a Machine {
+        self.machine
+    }
+
+    /// Adds an instruction, whose registers get their effects from its row.
+    pub fn emit(&mut self, opcode: Opcode, operands: &[Operand]) {
+        self.emit_marked(opcode, operands, Marks::empty());
+    }
+
+    /// As [`emit`](Self::emit), with marks.
+    pub fn emit_marked(&mut self, opcode: Opcode, operands: &[Operand], marks: Marks) {
+        self.push(Inst::from_row(opcode, self.machine.row(opcode), operands).marked(marks));
+    }
+
+    /// Adds an instruction as it is.
+    #[inline]
+    pub fn push(&mut self, inst: Inst) {
+        if !self.bases.is_empty() {
+            let (_, writes) = self.machine.reads_and_writes(self.function, &inst);
+            self.bases.retain(|&mut (base, _)| !self.machine.units(base).intersects(writes));
+        }
+        self.insts.push(inst);
+    }
+
+    /// An operand for a number that no instruction can hold.
+    pub fn constant(&mut self, value: i64) -> Operand {
+        Operand::Constant(self.function.add_constant(Constant::Number(value)))
+    }
+
+    /// The units that may be overwritten here. They never include a result.
+    pub fn free(&mut self) -> RegSet {
+        let (machine, function) = (self.machine, &*self.function);
+        if self.live.is_empty() {
+            let liveness = self
+                .liveness
+                .get_or_insert_with(|| Liveness::keeping(machine, function, self.kept));
+            let mut live = liveness.live_out(machine, function, self.block);
+            self.live.push(live);
+            for inst in function[self.block].insts.iter().rev() {
+                live = liveness.before(machine, function, inst, live);
+                self.live.push(live);
+            }
+            self.live.reverse();
+        }
+        let in_use = self.live[self.position] | self.live[self.position + 1];
+        RegSet::range(0, RegSet::CAPACITY) - in_use - self.withheld
+    }
+
+    /// A [free](Self::free) register that can hold an address, if there is one.
+    pub fn scratch(&mut self) -> Option<Reg> {
+        let free = self.free();
+        self.pointer_among(free)
+    }
+
+    /// A register of the stack pointer's class within `units`, if possible not a known base.
+    pub(crate) fn pointer_among(&self, units: RegSet) -> Option<Reg> {
+        let class = self.machine.class_of(self.machine.stack_pointer())?;
+        let members = class.members().iter().copied();
+        members
+            .filter(|&reg| units.contains(self.machine.units(reg)))
+            .min_by_key(|&reg| self.bases.iter().any(|&(base, _)| base == reg))
+    }
+
+    /// Turns to a block, whose instructions stay in place until [`finish`](Self::finish).
+    pub(crate) fn start(&mut self, block: Block) {
+        (self.block, self.position) = (block, 0);
+        self.live.clear();
+        self.bases.clear();
+    }
+
+    /// The block's original instructions, from the current one on.
+    pub(crate) fn rest(&self) -> &[Inst] {
+        &self.function[self.block].insts[self.position..]
+    }
+
+    /// Replaces the block's instructions with those emitted.
+    pub(crate) fn finish(&mut self) {
+        let insts = &mut self.function[self.block].insts;
+        insts.clear();
+        insts.append(&mut self.insts);
+    }
+}
