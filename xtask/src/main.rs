@@ -1,10 +1,19 @@
 //! The checks and measurements that need more than Rust: `cargo xtask --help` lists them.
 
+mod abi;
+mod bench;
 mod bless;
+mod corpus;
+mod fuzz;
+mod harness;
+mod libraries;
 mod process;
+mod selfcheck;
 mod simcheck;
 mod tools;
 mod workspace;
+
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
@@ -21,14 +30,38 @@ enum Task {
     },
     /// Install the reference compilers and emulators, and print the folder to put on PATH
     Tools,
+    /// Compile, link and run six real C libraries
+    Corpus(corpus::Arguments),
+    /// Measure our code against GCC's, and our speed against LLVM's
+    Bench(bench::Arguments),
+    /// Run our own self-checking C programs
+    Cases(selfcheck::Arguments),
+    /// Run GCC's torture tests
+    Torture(selfcheck::Arguments),
+    /// Compare csmith's random programs with GCC's builds of them
+    Fuzz(fuzz::Arguments),
+    /// Call between our objects and GCC's with random signatures
+    Abi(abi::Arguments),
     /// Compare the simulator with QEMU and GDB's on random instruction sequences
     Simcheck(simcheck::Arguments),
 }
 
-fn main() -> Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let Err(error) = run(Task::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
         Task::Simcheck(arguments) => simcheck::run(&arguments),
         Task::Bless { package } => bless::bless(package.as_deref()),
         Task::Tools => tools::install(),
+        Task::Corpus(arguments) => corpus::run(&arguments),
+        Task::Bench(arguments) => bench::run(&arguments),
+        Task::Cases(arguments) => selfcheck::cases(&arguments),
+        Task::Torture(arguments) => selfcheck::torture(&arguments),
+        Task::Fuzz(arguments) => fuzz::run(&arguments),
+        Task::Abi(arguments) => abi::run(&arguments),
     }
 }

@@ -42,6 +42,16 @@ impl Run for Command {
     }
 }
 
+/// The same command, ended with status 124 if it runs longer than this.
+pub(crate) fn with_time_limit(command: &Command, seconds: u32) -> Command {
+    let mut limited = Command::new("timeout");
+    // In the foreground, it hears an interrupt from the terminal.
+    limited.args(["--foreground", "--kill-after=1", &seconds.to_string()]);
+    limited.arg(command.get_program()).args(command.get_args());
+    limited.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    limited
+}
+
 fn cannot_start(command: &Command) -> String {
     let program = command.get_program().display();
     format!("cannot start {program}; `cargo xtask tools` installs the reference tools")

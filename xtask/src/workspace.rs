@@ -2,11 +2,24 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 
 pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+/// A file or folder of the tasks' own data.
+pub(crate) fn data(name: &str) -> PathBuf {
+    root().join("xtask/data").join(name)
+}
+
+/// The cargo that started this task, in the workspace.
+pub(crate) fn cargo() -> Command {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(root());
+    cargo
 }
 
 /// Cargo's output folder.
