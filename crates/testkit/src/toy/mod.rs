@@ -13,6 +13,7 @@
 //! | `sp`, `lr`, `flag` | the stack pointer, the return address, the outcome of a comparison |
 
 mod convention;
+mod frame;
 pub mod opcode;
 pub mod pseudo;
 pub mod reg;

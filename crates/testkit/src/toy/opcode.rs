@@ -112,6 +112,7 @@ instructions! {
     LOAD_SHORT   "lds {a},[{b}]"         UNARY,                          [<-] LOADS;
     STORE_SHORT  "sts {a},[{b}]"         TWO_INPUTS,                     [<-] STORES;
     LOAD_LITERAL "ld {a},{literal}"      &[a(WORD, Write), POOL_ENTRY],  [<-] LOADS PC_RELATIVE NOT_IN_SLOT;
+    ADDRESS      "adr {a},{literal}"     &[a(WORD, Write), POOL_ENTRY],  [<-] PC_RELATIVE NOT_IN_SLOT;
     PUSH         "push {a}"              INPUT,                          [SP <- SP] STORES;
     POP          "pop {a}"               OUTPUT,                         [SP <- SP] LOADS;
     PUSH_LINK    "push lr"               &[],                            [SP <- SP LR] STORES;

@@ -15,6 +15,9 @@ pub const CALL: Opcode = of_target(1);
 /// and destroys the input and `r3`.
 pub const JUMP_TABLE: Opcode = of_target(2);
 
+/// `callee constant, fixed inputs…`: leaves the function for another, through `r3` if it is far.
+pub const TAIL_CALL: Opcode = of_target(3);
+
 pub(super) const ROWS: &[Row] = &[
     Row::new("LOAD_CONSTANT", "", &[]).with_flags(Flags::NOT_IN_SLOT.union(Flags::PC_RELATIVE)),
     Row::new("CALL", "", &[])
@@ -23,4 +26,7 @@ pub(super) const ROWS: &[Row] = &[
     Row::new("JUMP_TABLE", "", &[])
         .with_flags(Flags::BRANCH.union(Flags::NOT_IN_SLOT))
         .with_implicit(RegSet::EMPTY, units(&[R3])),
+    Row::new("TAIL_CALL", "", &[])
+        .with_flags(Flags::RETURN.union(Flags::DELAYED).union(Flags::NOT_IN_SLOT))
+        .with_implicit(units(&[LR]), units(&[R3])),
 ];
