@@ -72,6 +72,11 @@ impl BlockData {
         self.edges = edges.into_iter().collect();
     }
 
+    /// Removes the ways out, and returns them.
+    pub fn take_edges(&mut self) -> impl Iterator<Item = Edge> + use<> {
+        std::mem::take(&mut self.edges).into_iter()
+    }
+
     /// The last instruction.
     ///
     /// # Panics

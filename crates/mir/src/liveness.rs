@@ -73,6 +73,11 @@ impl Liveness {
         self.live_in[block.index()]
     }
 
+    /// Takes note that instructions have moved into a block or out of it.
+    pub fn set_live_in(&mut self, block: Block, units: RegSet) {
+        self.live_in[block.index()] = units | self.reserved;
+    }
+
     /// The units that are live after a block's terminator.
     pub fn live_out(&self, machine: &Machine, function: &Function, block: Block) -> RegSet {
         let data = &function[block];

@@ -1,0 +1,68 @@
+//! The passes between register allocation and machine code.
+//!
+//! | Step | When | Does | Asks |
+//! |---|---|---|---|
+//! | [`tidy`] | before frame lowering | removes empty blocks and needless instructions | [`Tuning`] |
+//! | [`arrange`] | after it | merges and copies tails, lays out blocks, schedules | [`BranchInfo`], [`Tuning`] |
+//! | [`Code::new`] | next | fills delay slots | [`BranchInfo`] |
+//! | [`emit`] | once for each section | places literal pools, relaxes branches and calls | [`Relaxation`] |
+//!
+//! The first three work on one function, so functions may go through them in parallel. Nothing
+//! takes more than *n* log *n* time.
+
+mod code;
+mod delay_slots;
+mod duplicate;
+mod effects;
+mod flow;
+mod form;
+mod layout;
+mod prune;
+mod schedule;
+mod section;
+mod tail_merge;
+mod target;
+mod values;
+
+pub use code::Code;
+pub use form::{Arg, Form, Mark, Relaxation, Site, SlotSource};
+pub use prune::Window;
+pub use section::{Definition, EmitError, emit};
+pub use target::{BranchInfo, Tuning};
+use tombolo_mir::{Function, Machine, Properties};
+
+/// Cleans up after the register allocator, while slots and copies are still symbolic.
+pub fn tidy(machine: &Machine, tuning: &dyn Tuning, function: &mut Function) {
+    flow::simplify(machine, function);
+    if !function.is(Properties::UNOPTIMIZED) {
+        values::reuse(machine, tuning, function);
+        prune::run(machine, tuning, function);
+        flow::simplify(machine, function);
+    }
+}
+
+/// Puts the blocks and instructions of a function whose frame is lowered into their final order.
+///
+/// Afterwards the second edge of each conditional branch leads to the next block.
+pub fn arrange(
+    machine: &Machine,
+    branches: &dyn BranchInfo,
+    tuning: &dyn Tuning,
+    function: &mut Function,
+) {
+    if function.is(Properties::UNOPTIMIZED) {
+        let order: Vec<_> = function.blocks().collect();
+        return layout::apply(machine, branches, function, &order);
+    }
+    flow::simplify(machine, function);
+    tail_merge::run(machine, function);
+    let mut order = layout::order(machine, branches, function);
+    let wants_speed = !function.is(Properties::SMALL);
+    if wants_speed {
+        duplicate::tails(machine, function, &mut order);
+    }
+    layout::apply(machine, branches, function, &order);
+    if wants_speed {
+        schedule::run(machine, tuning, function);
+    }
+}

@@ -1,0 +1,149 @@
+//! What has been decided for one function: its sites' forms, its pools and its addresses.
+
+use std::ops::Range;
+
+use super::pool::Literal;
+use super::shape::{Forms, Shape};
+use super::{Definition, EmitError};
+use crate::code::{Content, Goal, Item, SiteData};
+
+pub(super) struct Plan<'a> {
+    pub(super) function: Definition<'a>,
+    /// By constant: the number of its value in the section, and the function there that it names.
+    pub(super) constants: Vec<(u32, Option<usize>)>,
+    /// The function's items, and then the stubs: jumps that are added for branches to hop through.
+    pub(super) items: Vec<Item>,
+    /// The function's sites, and then those of the stubs.
+    pub(super) sites: Vec<SiteState>,
+    /// The items in the order of their addresses.
+    pub(super) order: Vec<u32>,
+    /// By item.
+    pub(super) addresses: Vec<i64>,
+    pub(super) islands: Vec<Island>,
+    /// The contents of the islands.
+    pub(super) literals: Vec<Literal>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct SiteState {
+    pub(super) data: SiteData,
+    pub(super) rank: u32,
+    pub(super) shape: Shape,
+    /// The site that it enters instead of going straight to its destination.
+    pub(super) via: Option<u32>,
+    /// How many sites enter this one.
+    pub(super) users: u32,
+    /// The number of its literal.
+    pub(super) literal: u32,
+}
+
+/// A pool in its place.
+pub(super) struct Island {
+    /// The position in the order of the item that it stands before.
+    pub(super) position: usize,
+    /// Whether control passes here, and must jump around it.
+    pub(super) is_skipped: bool,
+    /// The bytes before it, which put it within reach of a load that comes just before.
+    pub(super) gap: i64,
+    pub(super) literals: Range<usize>,
+}
+
+impl<'a> Plan<'a> {
+    /// Gives each site its first form, or for a call to another section the first that gets there.
+    pub(super) fn new(
+        forms: &mut Forms<'_>,
+        function: Definition<'a>,
+        constants: Vec<(u32, Option<usize>)>,
+    ) -> Result<Self, EmitError> {
+        let code = function.code;
+        let mut plan = Self {
+            function,
+            constants,
+            items: code.items.clone(),
+            sites: Vec::with_capacity(code.sites.len()),
+            order: (0..code.items.len() as u32).collect(),
+            addresses: vec![0; code.items.len()],
+            islands: Vec::new(),
+            literals: Vec::new(),
+        };
+        for &data in &code.sites {
+            let is_elsewhere =
+                matches!(data.goal, Goal::Constant(_)) && plan.callee(&data).is_none();
+            plan.add_site(forms, data, |shape| !is_elsewhere || shape.destination.is_none())?;
+        }
+        Ok(plan)
+    }
+
+    /// Adds a site with its first form that `suits`.
+    pub(super) fn add_site(
+        &mut self,
+        forms: &mut Forms<'_>,
+        data: SiteData,
+        suits: impl Fn(&Shape) -> bool,
+    ) -> Result<(), EmitError> {
+        let (rank, shape) =
+            self.first_form(forms, &data, 0, suits).ok_or_else(|| self.no_form(forms, &data))?;
+        self.sites.push(SiteState { data, rank, shape, via: None, users: 0, literal: 0 });
+        Ok(())
+    }
+
+    /// The first form from `rank` on that `suits`.
+    pub(super) fn first_form(
+        &self,
+        forms: &mut Forms<'_>,
+        data: &SiteData,
+        rank: u32,
+        suits: impl Fn(&Shape) -> bool,
+    ) -> Option<(u32, Shape)> {
+        (rank..)
+            .map_while(|rank| Some((rank, forms.shape(self.function.code, data, rank)?)))
+            .find(|(_, shape)| suits(shape))
+    }
+
+    pub(super) fn no_form(&self, forms: &Forms<'_>, data: &SiteData) -> EmitError {
+        let code = self.function.code;
+        let opcode = forms.machine.row(forms.inst(code, data).opcode()).name();
+        EmitError::NoForm { function: code.symbol(), opcode }
+    }
+
+    /// The function of this section that a site's constant names.
+    #[inline]
+    pub(super) fn callee(&self, data: &SiteData) -> Option<usize> {
+        if let Goal::Constant(id) = data.goal { self.constants[id.index()].1 } else { None }
+    }
+
+    #[inline]
+    pub(super) fn address_of(&self, site: &SiteState) -> i64 {
+        self.addresses[site.data.item as usize]
+    }
+
+    /// The size of an item at `address`.
+    #[inline]
+    pub(super) fn size_at(&self, item: &Item, address: i64) -> i64 {
+        match item.content {
+            Content::Plain { size, .. } => size.into(),
+            Content::Site(site) => self.sites[site as usize].shape.size_at(address),
+        }
+    }
+
+    /// The first address from `address` on at which the function may start.
+    pub(super) fn aligned(&self, address: i64) -> i64 {
+        align(address, self.function.alignment.into())
+    }
+
+    /// Gives the items addresses as if there were no pools, and returns the end.
+    pub(super) fn estimate(&mut self, start: i64) -> i64 {
+        let mut address = self.aligned(start);
+        for index in 0..self.items.len() {
+            self.addresses[index] = address;
+            address += self.size_at(&self.items[index], address);
+        }
+        address
+    }
+}
+
+/// Rounds up to a multiple of a power of two.
+#[inline]
+pub(super) fn align(address: i64, alignment: i64) -> i64 {
+    (address + alignment - 1) & -alignment
+}

@@ -1,0 +1,211 @@
+//! Measures the target's forms: how large each is, and how far it reaches.
+
+use smallvec::SmallVec;
+use tombolo_mc::Width;
+use tombolo_mir::{Inst, Machine, pseudo};
+use tombolo_target::{FixupRow, Flags, ImmediateRange, RegSet};
+
+use crate::code::{Goal, SiteData};
+use crate::form::Step;
+use crate::{Arg, Code, Form, Relaxation, Site, SlotSource};
+
+/// The index of the instruction of a jump that relaxation itself adds.
+pub(super) const ADDED_JUMP: u32 = u32::MAX;
+
+/// A PC-relative field of a form, or its table of distances.
+#[derive(Clone, Copy)]
+pub(super) struct Field {
+    row: &'static FixupRow,
+    offset: u16,
+    /// Whether it lies after the form's padding.
+    is_padded: bool,
+}
+
+/// Where other branches to the same destination may enter a form.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) offset: u16,
+    pub(super) is_conditional: bool,
+}
+
+/// What layout needs to know of a form.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Shape {
+    /// The size without padding.
+    size: u32,
+    /// The offset of the padding, and the alignment that it brings about.
+    padding: Option<(u16, u16)>,
+    pub(super) destination: Option<Field>,
+    pub(super) literal: Option<(Field, Width)>,
+    pub(super) entry: Option<Entry>,
+}
+
+impl Shape {
+    #[inline]
+    fn padding_at(&self, address: i64) -> i64 {
+        self.padding.map_or(0, |(offset, to)| -(address + i64::from(offset)) & i64::from(to - 1))
+    }
+
+    #[inline]
+    pub(super) fn size_at(&self, address: i64) -> i64 {
+        i64::from(self.size) + self.padding_at(address)
+    }
+
+    /// The alignment that its data needs.
+    pub(super) fn alignment(&self) -> u32 {
+        self.padding.map_or(1, |(_, to)| to.into())
+    }
+
+    #[inline]
+    pub(super) fn max_size(&self) -> i64 {
+        i64::from(self.size) + self.padding.map_or(0, |(_, to)| i64::from(to))
+    }
+
+    /// The lowest and the highest address that `field` reaches when the form is at `address`.
+    #[inline]
+    pub(super) fn span(&self, field: Field, address: i64) -> (i64, i64) {
+        let padding = if field.is_padded { self.padding_at(address) } else { 0 };
+        let base = field.row.base((address + i64::from(field.offset) + padding) as u64) as i64;
+        (base + field.row.reach().min(), base + field.row.reach().max())
+    }
+
+    /// Whether the form at `address` reaches from `lowest` to `highest` with `margin` to spare.
+    #[inline]
+    pub(super) fn reaches(&self, address: i64, (lowest, highest): (i64, i64), margin: i64) -> bool {
+        self.destination.is_none_or(|field| {
+            let (min, max) = self.span(field, address);
+            let below = if lowest <= address { margin } else { 0 };
+            min <= lowest - below && highest + margin <= max
+        })
+    }
+}
+
+/// Asks the target for forms.
+pub(super) struct Forms<'a> {
+    pub(super) machine: &'a Machine,
+    relaxation: &'a dyn Relaxation,
+    /// The form that was last asked for.
+    pub(super) form: Form,
+    jump: Inst,
+    pub(super) alignment: u32,
+    /// The size of the jump around a pool.
+    pub(super) jump_size: i64,
+}
+
+impl<'a> Forms<'a> {
+    pub(super) fn new(machine: &'a Machine, relaxation: &'a dyn Relaxation) -> Self {
+        let (jump, alignment) = (Inst::new(pseudo::JUMP, &[]), relaxation.instruction_alignment());
+        let mut forms =
+            Self { machine, relaxation, form: Form::default(), jump, alignment, jump_size: 0 };
+        forms.write_jump();
+        forms.jump_size = forms.measure(0, 1, false).max_size();
+        forms
+    }
+
+    /// Writes the form of the jump around a pool.
+    pub(super) fn write_jump(&mut self) {
+        let none = RegSet::EMPTY;
+        let site = Site {
+            inst: &self.jump,
+            constant: None,
+            slot: None,
+            slot_reads: none,
+            dead: none,
+            is_small: false,
+        };
+        self.form.clear();
+        assert!(self.relaxation.form(&site, 0, &mut self.form), "every target can jump");
+    }
+
+    /// The instruction of a site.
+    pub(super) fn inst<'b>(&'b self, code: &'b Code, site: &SiteData) -> &'b Inst {
+        code.insts.get(site.inst as usize).unwrap_or(&self.jump)
+    }
+
+    /// Writes a form of a site, if it has one of this rank.
+    pub(super) fn write(&mut self, code: &Code, data: &SiteData, rank: u32) -> bool {
+        let site = Site {
+            inst: code.insts.get(data.inst as usize).unwrap_or(&self.jump),
+            constant: match data.goal {
+                Goal::Constant(id) => Some(&code.constants[id.index()]),
+                _ => None,
+            },
+            slot: data.slot,
+            slot_reads: data.slot_reads,
+            dead: data.dead,
+            is_small: code.is_small,
+        };
+        self.form.clear();
+        self.relaxation.form(&site, rank, &mut self.form)
+    }
+
+    /// The shape of a site's form, if it has one of this rank.
+    pub(super) fn shape(&mut self, code: &Code, site: &SiteData, rank: u32) -> Option<Shape> {
+        self.write(code, site, rank).then(|| {
+            let slot = site.slot.map(|_| &code.insts[site.inst as usize + 1]);
+            let slot_size = slot.map_or(0, |slot| self.machine.row(slot.opcode()).size());
+            let destinations = match site.goal {
+                Goal::Table(table) => code.tables[table as usize].len() as u32,
+                _ => 1,
+            };
+            self.measure(slot_size, destinations, site.slot == Some(SlotSource::Before))
+        })
+    }
+
+    /// `slot_is_own` says that a branch which enters the form must not run the slot.
+    fn measure(&self, slot_size: u32, destinations: u32, slot_is_own: bool) -> Shape {
+        let mut shape = Shape::default();
+        let mut marks: SmallVec<[(u16, bool); 4]> = SmallVec::new();
+        marks.resize(self.form.mark_count.into(), (0, false));
+        let mut first_arg = 0;
+        for &step in &self.form.steps {
+            let (offset, is_padded) = (shape.size as u16, shape.padding.is_some());
+            match step {
+                Step::Inst(opcode, end) => {
+                    let row = self.machine.row(opcode);
+                    for (arg, operand) in self.form.args[first_arg..end].iter().zip(row.operands())
+                    {
+                        let Some(fixup) = operand.fixup() else { continue };
+                        let field = Field { row: self.machine.fixup(fixup), offset, is_padded };
+                        match *arg {
+                            Arg::Destination => shape.destination = Some(field),
+                            Arg::Literal(width) => shape.literal = Some((field, width)),
+                            _ => {}
+                        }
+                    }
+                    if let Some(entry) = &mut shape.entry {
+                        entry.is_conditional |= row.has(Flags::CONDITIONAL);
+                    }
+                    (shape.size, first_arg) = (shape.size + row.size(), end);
+                }
+                Step::Slot => {
+                    shape.size += slot_size;
+                    shape.entry = shape.entry.filter(|_| !slot_is_own);
+                }
+                Step::Place(mark) => marks[usize::from(mark.0)] = (offset, is_padded),
+                Step::Entry => shape.entry = Some(Entry { offset, is_conditional: false }),
+                Step::Align(bytes) => shape.padding = Some((offset, bytes as u16)),
+                Step::Distances { from, width, is_signed } => {
+                    let (offset, is_padded) = marks[usize::from(from.0)];
+                    shape.destination =
+                        Some(Field { row: distance_row(width, is_signed), offset, is_padded });
+                    shape.size += destinations * width.bytes() as u32;
+                }
+                Step::Addresses(width) => shape.size += destinations * width.bytes() as u32,
+                Step::Data(width, _) => shape.size += width.bytes() as u32,
+            }
+        }
+        shape.size = shape.size.next_multiple_of(self.alignment);
+        shape
+    }
+}
+
+/// What a distance in data can hold.
+fn distance_row(width: Width, is_signed: bool) -> &'static FixupRow {
+    const fn rows(bits: u32) -> [FixupRow; 2] {
+        let (unsigned, signed) = (ImmediateRange::unsigned(bits), ImmediateRange::signed(bits));
+        [FixupRow::new("distance", unsigned), FixupRow::new("distance", signed)]
+    }
+    static ROWS: [[FixupRow; 2]; 4] = [rows(8), rows(16), rows(32), rows(62)];
+    &ROWS[width.bytes().ilog2() as usize][usize::from(is_signed)]
+}

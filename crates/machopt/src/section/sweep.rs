@@ -1,0 +1,159 @@
+//! Gives a function's items their addresses, and places its pools anew, for fixed forms.
+//!
+//! A literal waits as long as it can, so that more loads share it. It is placed after the last
+//! barrier that it reaches. If there is none, a jump leads around the pool: before a loop rather
+//! than within it, or else as late as possible.
+
+use super::plan::{Island, Plan, align};
+use super::pool::{NEVER, Pool};
+use super::shape::Forms;
+use crate::code::{Content, Goal, Item};
+
+/// A literal that falls due within this many bytes more joins a pool that is placed anyway.
+const SOON: i64 = 128;
+
+/// How much more often code must run than what precedes it, to be worth keeping pools out of.
+const HOTTER: f32 = 2.0;
+
+/// How far a section has been laid out.
+#[derive(Clone, Default)]
+pub(super) struct Cursor {
+    address: i64,
+    pool: Pool,
+}
+
+impl Plan<'_> {
+    /// At most how far the first barrier lies from the end of the previous function.
+    pub(super) fn first_stretch(&self) -> i64 {
+        let mut size = i64::from(self.function.alignment) - 1;
+        for item in self.order.iter().map(|&index| &self.items[index as usize]) {
+            size += self.pressure(item);
+            if item.is_barrier {
+                break;
+            }
+        }
+        size
+    }
+
+    /// At most how much nearer an item brings the deadline of the literals that wait before it.
+    #[inline]
+    fn pressure(&self, item: &Item) -> i64 {
+        match item.content {
+            Content::Plain { size, .. } => size.into(),
+            Content::Site(site) => {
+                let shape = &self.sites[site as usize].shape;
+                // A narrow literal goes in front of the wider ones.
+                let width = shape.literal.map_or(0, |(_, width)| width.bytes() as i64);
+                shape.max_size() + if width < 4 { width } else { 0 }
+            }
+        }
+    }
+
+    /// `ahead` is the first stretch of the next function, if there is one.
+    pub(super) fn sweep(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, ahead: Option<i64>) {
+        self.islands.clear();
+        self.literals.clear();
+        cursor.address = self.aligned(cursor.address);
+        let mut after_barrier = false;
+        for position in 0..self.order.len() {
+            let index = self.order[position] as usize;
+            if !cursor.pool.is_empty() && position > 0 {
+                if after_barrier {
+                    let stretch = self.stretch(position, cursor, 0.0);
+                    self.place_due(forms, cursor, position, stretch);
+                } else if self.enters_long_loop(forms, cursor, position) {
+                    self.place(forms, cursor, position, true, NEVER);
+                }
+            }
+            while !self.admit(forms, cursor, index) {
+                self.place(forms, cursor, position, !after_barrier, NEVER);
+            }
+            self.addresses[index] = cursor.address;
+            cursor.address += self.size_at(&self.items[index], cursor.address);
+            after_barrier = self.items[index].is_barrier;
+        }
+        self.place_due(forms, cursor, self.order.len(), ahead.unwrap_or(NEVER));
+    }
+
+    /// The pressure of the items from `position` up to the next barrier, or to the next one that
+    /// runs no more often than `frequency`. Counting stops once it passes the pool's deadline.
+    fn stretch(&self, position: usize, cursor: &Cursor, frequency: f32) -> i64 {
+        let mut size = 0;
+        for item in self.order[position..].iter().map(|&index| &self.items[index as usize]) {
+            if item.frequency < frequency {
+                break;
+            }
+            size += self.pressure(item);
+            if item.is_barrier {
+                break;
+            } else if cursor.address + size > cursor.pool.deadline + 8 * SOON {
+                return NEVER;
+            }
+        }
+        size
+    }
+
+    /// Whether much hotter code starts at `position`, within which the pool would fall due.
+    #[inline]
+    fn enters_long_loop(&self, forms: &Forms<'_>, cursor: &Cursor, position: usize) -> bool {
+        let frequency = |position: usize| self.items[self.order[position] as usize].frequency;
+        let hot = HOTTER * frequency(position - 1);
+        frequency(position) > hot
+            && !self.function.code.is_small
+            && cursor.address + self.stretch(position, cursor, hot) + forms.jump_size
+                > cursor.pool.deadline
+    }
+
+    /// Requests an item's literal. Fails if the pool cannot wait until after the item.
+    #[inline]
+    fn admit(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, index: usize) -> bool {
+        let item = &self.items[index];
+        let start = cursor.address + self.size_at(item, cursor.address) + forms.jump_size;
+        if let Content::Site(site) = item.content
+            && let site = &mut self.sites[site as usize]
+            && let (Some((field, width)), Goal::Constant(id)) = (site.shape.literal, site.data.goal)
+        {
+            let span = site.shape.span(field, cursor.address);
+            let number = cursor.pool.request(self.constants[id.index()].0, width, span, start);
+            site.literal = number.unwrap_or(0);
+            return number.is_some();
+        }
+        start <= cursor.pool.deadline
+    }
+
+    /// After a barrier: places the literals that cannot wait for `stretch` more bytes.
+    fn place_due(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, position: usize, stretch: i64) {
+        let until = cursor.address + stretch + forms.jump_size;
+        if !cursor.pool.is_empty() && until > cursor.pool.deadline {
+            self.place(forms, cursor, position, false, until + SOON);
+        }
+    }
+
+    /// Places the literals that cannot wait for a pool at `until`.
+    fn place(
+        &mut self,
+        forms: &Forms<'_>,
+        cursor: &mut Cursor,
+        position: usize,
+        is_skipped: bool,
+        until: i64,
+    ) {
+        if is_skipped {
+            cursor.address += forms.jump_size;
+        }
+        let gap = (cursor.pool.earliest - cursor.address).max(0);
+        let first = self.literals.len();
+        cursor.pool.take_due(until, &mut self.literals);
+        let end = self.literals[first..].iter().fold(cursor.address + gap, |address, literal| {
+            let bytes = literal.width.bytes() as i64;
+            align(address, bytes) + bytes
+        });
+        cursor.address = align(end, forms.alignment.into());
+        self.islands.push(Island {
+            position,
+            is_skipped,
+            gap,
+            literals: first..self.literals.len(),
+        });
+    }
+}
