@@ -95,6 +95,12 @@ impl<'a> Emitter<'a> {
         self.pointer_among(free)
     }
 
+    /// Says that `reg` now points `offset` bytes from the base of the current access, for later
+    /// ones to use.
+    pub fn note_base(&mut self, reg: Reg, offset: i64) {
+        self.bases.push((reg, offset));
+    }
+
     /// A register of the stack pointer's class within `units`, if possible not a known base.
     pub(crate) fn pointer_among(&self, units: RegSet) -> Option<Reg> {
         let class = self.machine.class_of(self.machine.stack_pointer())?;

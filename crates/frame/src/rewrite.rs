@@ -105,7 +105,7 @@ impl Rewriter<'_> {
     fn address(&mut self, to: Reg, base: Reg, offset: i64) -> Result<(), FrameError> {
         self.target.address(to, base, offset, &mut self.out)?;
         if base == self.base && !self.target.reach(to).accepts(offset) {
-            self.out.bases.push((to, offset));
+            self.out.note_base(to, offset);
         }
         Ok(())
     }
@@ -132,7 +132,11 @@ impl Rewriter<'_> {
                 (access.base, access.offset) = (base, offset - start);
             }
         }
-        self.target.access(access, &mut self.out)
+        self.target.access(access, &mut self.out)?;
+        if base != self.base {
+            self.out.bases.clear();
+        }
+        Ok(())
     }
 
     /// A free register and the offset to point it at, if enough accesses from this one on can

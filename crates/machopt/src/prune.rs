@@ -155,8 +155,12 @@ pub(crate) fn run(machine: &Machine, tuning: &dyn Tuning, function: &mut Functio
                 insts.pop();
                 continue;
             }
+            let length = window.insts.len();
             tuning.peephole(&mut window);
-            let Some(inst) = insts.pop() else { break };
+            if insts.len() < length {
+                continue;
+            }
+            let inst = insts.pop().expect("the window is not empty");
             let effects = Effects::of(machine, function, &inst);
             live = (live - effects.writes) | effects.reads | reserved;
             match sinks.as_mut().and_then(|sinks| sinks.accepting(&effects)) {

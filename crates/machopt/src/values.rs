@@ -11,6 +11,7 @@
 //! a value that a register holds becomes a copy, and an input is read from the register that has
 //! held its value longest. That leaves copies dead, for [`prune`](crate::prune) to remove.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tombolo_mir::{
     Constraint, Effect, Function, Inst, Machine, Marks, Operand, Properties, Slot, SlotKind, pseudo,
@@ -118,13 +119,21 @@ fn tracked_areas(function: &Function) -> Vec<Area> {
             _ => Area::Untracked,
         })
         .collect();
-    if !areas.is_empty() {
-        for inst in function.blocks().flat_map(|block| &function[block].insts) {
-            if let (pseudo::SLOT_ADDRESS, &[_, Operand::Slot(slot), ..]) =
-                (inst.opcode(), inst.operands())
-            {
-                areas[slot.index()] = Area::Untracked;
-            }
+    if areas.is_empty() {
+        return areas;
+    }
+    let mut escaped_groups = FxHashSet::default();
+    for inst in function.blocks().flat_map(|block| &function[block].insts) {
+        if let (pseudo::SLOT_ADDRESS, &[_, Operand::Slot(slot), ..]) =
+            (inst.opcode(), inst.operands())
+            && let Area::Group(group) = std::mem::replace(&mut areas[slot.index()], Area::Untracked)
+        {
+            escaped_groups.insert(group);
+        }
+    }
+    for area in &mut areas {
+        if matches!(area, Area::Group(group) if escaped_groups.contains(group)) {
+            *area = Area::Untracked;
         }
     }
     areas
@@ -143,9 +152,10 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Improves an instruction and learns from it. Returns whether it is still needed.
     fn step(&mut self, function: &Function, inst: &mut Inst) -> bool {
-        let (reads, writes) = self.machine.reads_and_writes(function, inst);
+        let (mut reads, writes) = self.machine.reads_and_writes(function, inst);
         if reads.intersects(self.facts.units) {
             self.improve_inputs(inst);
+            reads = self.machine.reads_and_writes(function, inst).0;
         }
         let reg = |index: usize| inst.operands()[index].as_physical().expect("a physical register");
         let row = self.machine.row(inst.opcode());

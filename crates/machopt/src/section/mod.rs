@@ -120,7 +120,7 @@ fn settle(forms: &mut Forms<'_>, plans: &mut [Plan<'_>]) -> Result<(), EmitError
         address = plan.estimate(address);
     }
     for round in 0.. {
-        let starts: Vec<i64> = plans.iter().map(|plan| plan.addresses[0]).collect();
+        let starts: Vec<i64> = plans.iter().map(|plan| plan.start).collect();
         if round > 0 && plans.iter().all(|plan| plan.calls_reach(&starts)) {
             break;
         }

@@ -127,7 +127,7 @@ impl Writer<'_, '_> {
         let (code, site) = (plan.function.code, &plan.sites[index]);
         let mut links = Links {
             destinations: SmallVec::new(),
-            literal: site.shape.literal.map(|_| self.literals[site.literal as usize]),
+            literal: None,
             entry: self.entries[index],
             slot: site.data.slot.map(|_| &code.insts[site.data.inst as usize + 1]),
         };
@@ -135,6 +135,7 @@ impl Writer<'_, '_> {
         let labels = items.chain(site.via.map(|via| self.entries[via as usize]));
         links.destinations.extend(labels.map(|label| Expr::from(label.expect("a created label"))));
         if let Goal::Constant(id) = site.data.goal {
+            links.literal = site.shape.literal.map(|_| self.literals[site.literal as usize]);
             links.destinations.push(self.values[plan.constants[id.index()].0 as usize]);
         }
         self.forms.write(code, &site.data, site.rank);
@@ -160,7 +161,7 @@ impl Writer<'_, '_> {
                             Arg::Imm(number) => inst.push(i64::from(number)),
                             Arg::Destination => inst.push(links.destinations[0]),
                             Arg::Literal(_) => {
-                                inst.push(links.literal.expect("a PC-relative load"))
+                                inst.push(links.literal.expect("a constant to load"))
                             }
                             Arg::Mark(mark) => inst.push(marks[usize::from(mark.0)]),
                         }

@@ -17,6 +17,7 @@ pub(super) struct Plan<'a> {
     pub(super) sites: Vec<SiteState>,
     /// The items in the order of their addresses.
     pub(super) order: Vec<u32>,
+    pub(super) start: i64,
     /// By item.
     pub(super) addresses: Vec<i64>,
     pub(super) islands: Vec<Island>,
@@ -63,6 +64,7 @@ impl<'a> Plan<'a> {
             sites: Vec::with_capacity(code.sites.len()),
             order: (0..code.items.len() as u32).collect(),
             addresses: vec![0; code.items.len()],
+            start: 0,
             islands: Vec::new(),
             literals: Vec::new(),
         };
@@ -133,7 +135,8 @@ impl<'a> Plan<'a> {
 
     /// Gives the items addresses as if there were no pools, and returns the end.
     pub(super) fn estimate(&mut self, start: i64) -> i64 {
-        let mut address = self.aligned(start);
+        self.start = self.aligned(start);
+        let mut address = self.start;
         for index in 0..self.items.len() {
             self.addresses[index] = address;
             address += self.size_at(&self.items[index], address);

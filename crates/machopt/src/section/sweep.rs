@@ -53,7 +53,8 @@ impl Plan<'_> {
     pub(super) fn sweep(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, ahead: Option<i64>) {
         self.islands.clear();
         self.literals.clear();
-        cursor.address = self.aligned(cursor.address);
+        self.start = self.aligned(cursor.address);
+        cursor.address = self.start;
         let mut after_barrier = false;
         for position in 0..self.order.len() {
             let index = self.order[position] as usize;

@@ -1,0 +1,206 @@
+//! The short and long forms of SuperH's branches, calls, literal loads and jump tables.
+//!
+//! | | Near | Further | Anywhere |
+//! |---|---|---|---|
+//! | Conditional | `bt` | `bf` around a jump | |
+//! | Jump | `bra` | `mov.w`, `braf` | `mov.l`, `braf` |
+//! | Call | `bsr` | | `mov.l`, `jsr` |
+//! | Jump table | bytes | words | longs |
+//!
+//! SH-1 has no `braf`, and uses `jmp`.
+
+use tombolo_machopt::{Arg, Form, Relaxation, Site, SlotSource};
+use tombolo_mc::Width;
+use tombolo_mir::{Constant, pseudo::JUMP};
+use tombolo_superh_isa::opcode::*;
+use tombolo_superh_isa::reg::{R0, R15, units};
+use tombolo_superh_isa::{Cpu, Variant};
+use tombolo_target::{Opcode, Reg, RegSet};
+
+use crate::frame::general;
+use crate::pseudo::{CALL, JUMP_TABLE, LOAD_CONSTANT, TAIL_CALL, TAIL_JUMP, TRAP};
+
+/// A word that no SuperH defines.
+const UNDEFINED_INSTRUCTION: i64 = 0xfffd;
+
+/// SuperH's [`Relaxation`].
+#[derive(Clone, Copy, Debug)]
+pub struct Forms {
+    cpu: Cpu,
+}
+
+impl Relaxation for Forms {
+    fn instruction_alignment(&self) -> u32 {
+        2
+    }
+
+    fn form(&self, site: &Site<'_>, rank: u32, out: &mut Form) -> bool {
+        let reg = || site.inst.operands()[0].as_physical().expect("a physical register");
+        match (site.inst.opcode(), rank) {
+            (BT | BF, 0) => short_branch(site, out),
+            (BT | BF, _) => return self.long_branch(site, rank - 1, out),
+            (JUMP, _) => return self.jump(site, site.slot.is_some(), rank, out),
+            (LOAD_CONSTANT, 0) => load_constant(site, reg(), out),
+            (CALL, 0) => delayed(BSR, Arg::Destination, site.slot.is_some(), out),
+            (CALL, 1) => return long_call(site, JSR, out),
+            (TAIL_CALL, 0) => delayed(BRA, Arg::Destination, site.slot.is_some(), out),
+            (TAIL_CALL, 1) => return long_call(site, JMP, out),
+            (TAIL_JUMP, 0) => delayed(JMP, reg().into(), site.slot.is_some(), out),
+            (JUMP_TABLE, 0..4) => self.jump_table(site, reg(), rank, out),
+            (TRAP, 0) => _ = out.data(Width::Bits16, UNDEFINED_INSTRUCTION),
+            _ => return false,
+        }
+        true
+    }
+}
+
+impl Forms {
+    /// The forms of a variant.
+    pub fn new(variant: Variant) -> Self {
+        Self { cpu: variant.cpu() }
+    }
+
+    /// The opposite branch around the jump of this rank.
+    fn long_branch(&self, site: &Site<'_>, rank: u32, out: &mut Form) -> bool {
+        let (opposite, delayed) = if site.inst.opcode() == BT { (BF, BF_S) } else { (BT, BT_S) };
+        let skip = out.mark();
+        let serves_both = site.slot == Some(SlotSource::Next)
+            || site.slot == Some(SlotSource::Before) && site.is_small;
+        if serves_both && rank == 0 {
+            // One instruction is both the slot of the jump and the target of the branch.
+            out.inst(opposite, &[skip.into()]).entry().inst(BRA, &[Arg::Destination]);
+            out.place(skip).slot();
+            return true;
+        }
+        let jump_takes_slot = site.slot == Some(SlotSource::Destination);
+        if site.slot.is_some() && !jump_takes_slot {
+            out.inst(delayed, &[skip.into()]).slot();
+        } else {
+            out.inst(opposite, &[skip.into()]);
+        }
+        let exists = self.jump(site, jump_takes_slot, rank, out);
+        out.place(skip);
+        exists
+    }
+
+    fn jump(&self, site: &Site<'_>, mut has_slot: bool, rank: u32, out: &mut Form) -> bool {
+        let has_braf = self.cpu.has(BRAF);
+        let (load, width) = match rank {
+            0 => {
+                delayed(BRA, Arg::Destination, has_slot, out.entry());
+                return true;
+            }
+            1 if has_braf => (LOAD_W_PC, Width::Bits16),
+            1 | 2 => (LOAD_L_PC, Width::Bits32),
+            _ => return false,
+        };
+        let free = first_among(site.dead - site.slot_reads);
+        out.entry();
+        if free.is_none() {
+            if std::mem::take(&mut has_slot) {
+                out.slot();
+            }
+            out.inst(STORE_L_DEC, &[R0.into(), R15.into()]);
+        }
+        let (scratch, literal, from) = (free.unwrap_or(R0).into(), out.mark(), out.mark());
+        let transfer = if has_braf { BRAF } else { JMP };
+        out.inst(load, &[literal.into(), scratch]);
+        if free.is_some() {
+            delayed(transfer, scratch, has_slot, out);
+        } else {
+            out.inst(transfer, &[scratch]).inst(LOAD_L_INC, &[R15.into(), scratch]);
+        }
+        out.place(from);
+        if width == Width::Bits32 {
+            out.align(4);
+        }
+        out.place(literal);
+        if has_braf {
+            out.distances(from, width);
+        } else {
+            out.addresses(width);
+        }
+        true
+    }
+
+    /// The ranks have entries of signed bytes, unsigned bytes, words and longs.
+    fn jump_table(&self, site: &Site<'_>, index: Reg, rank: u32, out: &mut Form) {
+        let (index, table, after) = (Arg::Reg(index), out.mark(), out.mark());
+        let is_unsigned = rank == 1;
+        out.inst(MOVA, &[table.into()]);
+        let (load, width) = match rank {
+            0 | 1 => (LOAD_B_INDEX, Width::Bits8),
+            2 => {
+                out.inst(ADD, &[index, index]);
+                (LOAD_W_INDEX, Width::Bits16)
+            }
+            _ => {
+                out.inst(SHLL2, &[index]);
+                (LOAD_L_INDEX, Width::Bits32)
+            }
+        };
+        out.inst(load, &[index, index]);
+        if is_unsigned {
+            out.inst(EXTU_B, &[index, index]);
+        }
+        let (transfer, from) = if self.cpu.has(BRAF) { (BRAF, after) } else { (JMP, table) };
+        if transfer == JMP {
+            out.inst(ADD, &[R0.into(), index]);
+        }
+        delayed(transfer, index, site.slot.is_some(), out);
+        out.place(after).align(4).place(table);
+        if is_unsigned {
+            out.forward_distances(from, width);
+        } else {
+            out.distances(from, width);
+        }
+    }
+}
+
+/// The lowest general register among `set`.
+fn first_among(set: RegSet) -> Option<Reg> {
+    general().find(|&reg| set.contains(units(reg)))
+}
+
+/// A delayed instruction, with the site's slot or with a `nop`.
+fn delayed(opcode: Opcode, operand: Arg, has_slot: bool, out: &mut Form) {
+    out.inst(opcode, &[operand]);
+    if has_slot {
+        out.slot();
+    } else {
+        out.inst(NOP, &[]);
+    }
+}
+
+fn short_branch(site: &Site<'_>, out: &mut Form) {
+    let plain = site.inst.opcode();
+    let delayed = if plain == BT { BT_S } else { BF_S };
+    match site.slot {
+        None | Some(SlotSource::Next) => out.entry().inst(plain, &[Arg::Destination]).slot(),
+        // No larger, and other branches can hop through it.
+        Some(SlotSource::Before) if site.is_small => {
+            out.slot().entry().inst(plain, &[Arg::Destination])
+        }
+        Some(_) => out.entry().inst(delayed, &[Arg::Destination]).slot(),
+    };
+}
+
+fn load_constant(site: &Site<'_>, to: Reg, out: &mut Form) {
+    match site.constant {
+        Some(&Constant::Number(number)) if i16::try_from(number as i32).is_ok() => {
+            out.inst(LOAD_W_PC, &[Arg::Literal(Width::Bits16), to.into()])
+        }
+        _ => out.inst(LOAD_L_PC, &[Arg::Literal(Width::Bits32), to.into()]),
+    };
+}
+
+fn long_call(site: &Site<'_>, transfer: Opcode, out: &mut Form) -> bool {
+    let beside_slot = first_among(site.dead - site.slot_reads);
+    let Some(scratch) = beside_slot.or_else(|| first_among(site.dead)) else { return false };
+    if beside_slot.is_none() {
+        out.slot();
+    }
+    out.inst(LOAD_L_PC, &[Arg::Literal(Width::Bits32), scratch.into()]);
+    delayed(transfer, scratch.into(), site.slot.is_some() && beside_slot.is_some(), out);
+    true
+}
