@@ -6,3 +6,13 @@ mod random;
 pub mod toy;
 
 pub use random::random_function;
+
+/// The seeds for a property test: the first `usual`, or the range in `TOMBOLO_SEEDS`, as `0..50000`.
+///
+/// # Panics
+/// If that variable holds anything else.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(text) = std::env::var("TOMBOLO_SEEDS") else { return 0..usual };
+    let range = text.split_once("..").and_then(|(a, b)| Some(a.parse().ok()?..b.parse().ok()?));
+    range.expect("TOMBOLO_SEEDS must be a range such as 0..50000")
+}
