@@ -12,6 +12,7 @@
 //! | `p0`, `p2`, `p4` | the pairs `r0` and `r1`, `r2` and `r3`, `r4` and `r5` |
 //! | `sp`, `lr`, `flag` | the stack pointer, the return address, the outcome of a comparison |
 
+mod branches;
 mod convention;
 mod frame;
 pub mod opcode;
