@@ -1,0 +1,116 @@
+//! Splits a piece at the borders of loops.
+//!
+//! A value that is busy in one loop and idle elsewhere is light as a whole. Its part in that loop is
+//! heavy, and can take a register from values that only pass through.
+
+use tombolo_ir::analysis::{Dominators, Loop, Loops};
+use tombolo_mir::{Block, Properties};
+
+use crate::assign::Allocator;
+use crate::liveness::{Segment, Use};
+use crate::piece::{PieceId, Stage};
+
+/// Loops that are nested deeper than this are not told apart.
+const DEEPEST: u32 = 8;
+
+/// What a piece has in one loop, or outside them all.
+#[derive(Default)]
+struct Part {
+    segments: Vec<Segment>,
+    uses: Vec<Use>,
+}
+
+impl Allocator<'_> {
+    /// Makes a piece of each loop just inside `scope` that uses the value, if that is `wanted`.
+    /// The rest moves on to the next stage.
+    pub(crate) fn split_into_loops(&mut self, id: PieceId, mut scope: Option<Loop>, wanted: bool) {
+        let points = self.points;
+        let (first, last) = (self.pieces.segments(id)[0], self.pieces.segments(id).last().copied());
+        let is_local =
+            last.is_some_and(|last| points.block_at(first.start) == points.block_at(last.end - 1));
+        if wanted && !is_local && !self.function.is(Properties::SMALL | Properties::UNOPTIMIZED) {
+            let loops = self
+                .loops
+                .get_or_insert_with(|| Loops::new(&points.cfg, &Dominators::new(&points.cfg)));
+            loop {
+                let (chosen, mut parts) =
+                    divide(self.pieces.segments(id), self.pieces.uses(id), loops, scope, points);
+                let rest = parts.pop().expect("the last part is the rest");
+                match chosen[..] {
+                    [] => break,
+                    [only] if rest.segments.is_empty() => scope = Some(only),
+                    _ => {
+                        let stages = chosen
+                            .into_iter()
+                            .map(|id| Stage::Loops(Some(id)))
+                            .chain([Stage::Regions(0)]);
+                        for (part, stage) in parts.into_iter().chain([rest]).zip(stages) {
+                            if !part.uses.is_empty() {
+                                let piece = self.pieces.add(id, &part.segments, &part.uses, stage);
+                                self.enqueue(piece);
+                            }
+                        }
+                        return;
+                    }
+                }
+            }
+        }
+        self.pieces.get_mut(id).stage = Stage::Regions(0);
+        self.enqueue(id);
+    }
+}
+
+/// The loops just inside `scope` whose uses cost more than a load on the way in, and a part for each
+/// of them and for the rest.
+fn divide(
+    segments: &[Segment],
+    uses: &[Use],
+    loops: &Loops,
+    scope: Option<Loop>,
+    points: &crate::points::Points,
+) -> (Vec<Loop>, Vec<Part>) {
+    let child_at = |block: Block| {
+        let innermost = loops.innermost(block).filter(|_| loops.depth(block) <= DEEPEST);
+        std::iter::successors(innermost, |&id| loops.parent(id))
+            .find(|&id| loops.parent(id) == scope)
+    };
+    let mut costs: Vec<(Loop, f32)> = uses
+        .iter()
+        .filter_map(|found| Some((child_at(points.block_at(found.start))?, found.cost)))
+        .collect();
+    costs.sort_by_key(|&(id, _)| id.index());
+    let pays = |run: &&[(Loop, f32)]| {
+        let id = run[0].0;
+        let entries = points
+            .cfg
+            .predecessors(loops.header(id))
+            .iter()
+            .filter(|&&block| !loops.contains(id, block));
+        run.iter().map(|&(_, cost)| cost).sum::<f32>()
+            > entries.map(|&block| points.cost(block)).sum()
+    };
+    let chosen: Vec<Loop> =
+        costs.chunk_by(|a, b| a.0 == b.0).filter(pays).map(|run| run[0].0).collect();
+    let mut parts: Vec<Part> = (0..=chosen.len()).map(|_| Part::default()).collect();
+    if chosen.is_empty() {
+        return (chosen, parts);
+    }
+    let part_of = |block| {
+        let position = child_at(block)
+            .and_then(|id| chosen.binary_search_by_key(&id.index(), |id| id.index()).ok());
+        position.unwrap_or(chosen.len())
+    };
+    for segment in segments {
+        for block in points.blocks_in(segment.range()) {
+            let (start, end) =
+                (segment.start.max(points.of(block).start), segment.end.min(points.of(block).end));
+            let own = &mut parts[part_of(block)].segments;
+            match own.last_mut() {
+                Some(last) if last.end == start && last.vreg == segment.vreg => last.end = end,
+                _ => own.push(Segment { start, end, vreg: segment.vreg }),
+            }
+        }
+    }
+    uses.iter().for_each(|found| parts[part_of(points.block_at(found.start))].uses.push(*found));
+    (chosen, parts)
+}
