@@ -13,13 +13,20 @@ use crate::Selector;
 #[derive(Default)]
 pub(crate) struct Constants {
     /// The definition of each constant that was made last, and so stands first.
-    latest: FxHashMap<Def, Definition>,
+    latest: FxHashMap<Key, Definition>,
     /// The definitions that go at the end of blocks that are yet to be selected.
     hoisted: FxHashMap<Block, Vec<mir::Inst>>,
     /// How many calls have been selected.
     pub(crate) calls: u32,
     /// Whether some register has been defined again further up. Only its first definition stays.
     have_moved: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Value(Def),
+    /// A routine that only the target knows of.
+    Routine(&'static str),
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +53,15 @@ impl Selector<'_> {
         if self.output.is(Properties::UNOPTIMIZED) || constant == Def::Undefined {
             return self.own_constant(constant);
         }
+        self.share(Key::Value(constant))
+    }
+
+    /// Like [`Self::constant`], for the address of the support routine with this C name.
+    pub fn routine(&mut self, name: &'static str) -> VReg {
+        self.share(Key::Routine(name))
+    }
+
+    fn share(&mut self, constant: Key) -> VReg {
         let hoisted_to = self.hoisting_place();
         let (block, calls) = (hoisted_to.unwrap_or(self.block), self.constants.calls);
         let dominators = self.flow.dominators();
@@ -76,7 +92,7 @@ impl Selector<'_> {
     /// A register that holds a constant for the next instruction alone.
     pub fn own_constant(&mut self, constant: Def) -> VReg {
         let vreg = self.temporary();
-        let inst = self.materialize(vreg, constant);
+        let inst = self.materialize(vreg, Key::Value(constant));
         self.emit(inst);
         vreg
     }
@@ -105,16 +121,21 @@ impl Selector<'_> {
         }
     }
 
-    fn materialize(&mut self, vreg: VReg, constant: Def) -> mir::Inst {
-        let output = Operand::output(vreg);
-        let inst = match (constant, self.link_time_constant(constant)) {
-            (_, Some(constant)) => self.context.target.constant(&mut self.output, vreg, constant),
-            (Def::Slot(slot, offset), _) => mir::Inst::new(
+    fn materialize(&mut self, vreg: VReg, constant: Key) -> mir::Inst {
+        let (output, target) = (Operand::output(vreg), self.context.target);
+        let inst = match constant {
+            Key::Routine(name) => {
+                target.constant(&mut self.output, vreg, Constant::Routine(name.into()))
+            }
+            Key::Value(Def::Undefined) => mir::Inst::new(pseudo::UNDEFINED, &[output]),
+            Key::Value(Def::Slot(slot, offset)) => mir::Inst::new(
                 pseudo::SLOT_ADDRESS,
                 &[output, Operand::Slot(slot), Operand::Imm(offset)],
             ),
-            (Def::Undefined, _) => mir::Inst::new(pseudo::UNDEFINED, &[output]),
-            _ => panic!("{constant:?} is not a legal constant"),
+            Key::Value(def) => {
+                let constant = self.link_time_constant(def).expect("a legal constant is a word");
+                target.constant(&mut self.output, vreg, constant)
+            }
         };
         inst.marked(Marks::REMATERIALIZABLE)
     }

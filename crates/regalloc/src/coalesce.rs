@@ -42,7 +42,10 @@ pub(crate) fn coalesce(function: &Function, points: &Points, values: &mut Values
         }
         for ((vreg, point), partner) in copy.ends.into_iter().zip([b, a]) {
             // A value cannot enter a register between an instruction's reading and its writing.
-            let start = point - Point::from(point % PER_INST == WRITING && point != values.infos[vreg.index()].start);
+            let start = point
+                - Point::from(
+                    point % PER_INST == WRITING && point != values.infos[vreg.index()].start,
+                );
             let hint = Hint::Partner(partner);
             values.uses.push(Use {
                 start,

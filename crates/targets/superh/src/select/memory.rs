@@ -1,0 +1,157 @@
+//! Loads, stores and their addressing modes.
+
+use tombolo_ir::{Access, Def, Op, Slot, SlotKind, Value};
+use tombolo_mir::{self as mir, Marks, Operand, VReg, pseudo};
+use tombolo_superh_isa::opcode::*;
+use tombolo_superh_isa::reg::R0;
+use tombolo_target::Opcode;
+
+use super::Rules;
+
+/// A displacement counts up to 15 times the size of the access.
+const DISPLACEMENTS: i32 = 16;
+
+enum Address {
+    /// A word of the frame, wherever that turns out to be.
+    Slot(Slot, i32),
+    /// `@(displacement,base)`. Unless that is 0, a byte or a half goes through R0.
+    Displaced(VReg, i32),
+    /// `@(r0,base)`.
+    Indexed { r0: VReg, base: VReg },
+}
+
+fn by_size(size: i32, [byte, half, word]: [Opcode; 3]) -> Opcode {
+    match size {
+        1 => byte,
+        2 => half,
+        _ => word,
+    }
+}
+
+impl Rules<'_, '_> {
+    pub(super) fn load(&mut self, access: Access, size: i32, address: Value, output: VReg) {
+        let output = Operand::output(output);
+        let inst = match self.address(address, size) {
+            Address::Slot(slot, offset) => mir::Inst::new(
+                pseudo::LOAD_SLOT,
+                &[output, Operand::Slot(slot), Operand::Imm(offset)],
+            ),
+            Address::Displaced(base, 0) => mir::Inst::new(
+                by_size(size, [LOAD_B, LOAD_W, LOAD_L]),
+                &[Operand::input(base), output],
+            ),
+            Address::Displaced(base, offset) => mir::Inst::new(
+                by_size(size, [LOAD_B_DISP, LOAD_W_DISP, LOAD_L_DISP]),
+                &[
+                    Operand::Imm(offset),
+                    Operand::input(base),
+                    if size == 4 { output } else { output.fixed(R0) },
+                ],
+            ),
+            Address::Indexed { r0, base } => mir::Inst::new(
+                by_size(size, [LOAD_B_INDEX, LOAD_W_INDEX, LOAD_L_INDEX]),
+                &[Operand::input(base), output, Operand::input(r0).fixed(R0)],
+            ),
+        };
+        self.emit_access(inst, access);
+    }
+
+    pub(super) fn store(&mut self, access: Access, size: i32, address: Value, value: Value) {
+        let address = self.address(address, size);
+        let through_r0 = size < 4 && matches!(address, Address::Displaced(_, 1..));
+        let value =
+            Operand::input(if through_r0 { self.cx.own_reg(value) } else { self.cx.reg(value) });
+        let inst = match address {
+            Address::Slot(slot, offset) => mir::Inst::new(
+                pseudo::STORE_SLOT,
+                &[value, Operand::Slot(slot), Operand::Imm(offset)],
+            ),
+            Address::Displaced(base, 0) => mir::Inst::new(
+                by_size(size, [STORE_B, STORE_W, STORE_L]),
+                &[value, Operand::input(base)],
+            ),
+            Address::Displaced(base, offset) if through_r0 => mir::Inst::new(
+                if size == 1 { STORE_B_DISP } else { STORE_W_DISP },
+                &[Operand::Imm(offset), Operand::input(base), value.fixed(R0)],
+            ),
+            Address::Displaced(base, offset) => {
+                mir::Inst::new(STORE_L_DISP, &[value, Operand::Imm(offset), Operand::input(base)])
+            }
+            Address::Indexed { r0, base } => mir::Inst::new(
+                by_size(size, [STORE_B_INDEX, STORE_W_INDEX, STORE_L_INDEX]),
+                &[value, Operand::input(base), Operand::input(r0).fixed(R0)],
+            ),
+        };
+        self.emit_access(inst, access);
+    }
+
+    fn emit_access(&mut self, inst: mir::Inst, access: Access) {
+        self.cx.emit(inst.marked(if access.is_plain() { Marks::empty() } else { Marks::ORDERED }));
+    }
+
+    fn address(&mut self, address: Value, size: i32) -> Address {
+        // Neighbouring accesses to a constant address share the base below them.
+        let near = |offset: i32| {
+            if offset % size == 0 { offset.rem_euclid(DISPLACEMENTS * size) } else { 0 }
+        };
+        match self.cx.ir().def(address) {
+            Def::Slot(slot, offset)
+                if size == 4 && offset % 4 == 0 && self.is_probably_near(slot) =>
+            {
+                Address::Slot(slot, offset)
+            }
+            Def::Slot(slot, offset) => Address::Displaced(
+                self.cx.constant(Def::Slot(slot, offset - near(offset))),
+                near(offset),
+            ),
+            Def::Symbol(symbol, offset) => Address::Displaced(
+                self.cx.constant(Def::Symbol(symbol, offset - near(offset))),
+                near(offset),
+            ),
+            _ => match self.cx.producer(address) {
+                Some((Op::Add, &[base, index])) if self.is_worth_folding(address, base, index) => {
+                    self.sum(base, index, size)
+                }
+                _ => Address::Displaced(self.cx.reg(address), 0),
+            },
+        }
+    }
+
+    /// Whether a displacement from the stack pointer is likely to reach all of a slot.
+    fn is_probably_near(&self, slot: Slot) -> bool {
+        let data = self.cx.ir().slot(slot);
+        data.size as i32 <= 4 * DISPLACEMENTS
+            || matches!(data.kind, SlotKind::Incoming | SlotKind::Outgoing)
+    }
+
+    /// Whether an access had better use the two terms of its address than their sum.
+    fn is_worth_folding(&self, sum: Value, base: Value, index: Value) -> bool {
+        match self.number(index) {
+            // If the sum is needed anyway, the base should be free to die.
+            Some(_) => {
+                self.cx.is_only_address(sum)
+                    || self.cx.use_count(base) > 1 && !self.cx.is_loop_carried(base)
+            }
+            None => {
+                self.cx.is_only_address(sum) && self.cx.is_local(sum) && self.cx.use_count(sum) <= 2
+            }
+        }
+    }
+
+    fn sum(&mut self, base: Value, index: Value, size: i32) -> Address {
+        if let Some(offset) = self
+            .number(index)
+            .filter(|offset| offset % size == 0 && (0..DISPLACEMENTS * size).contains(offset))
+        {
+            return Address::Displaced(self.cx.reg(base), offset);
+        }
+        // R0 goes to the term that is most likely to be made right in it.
+        let readiness = |value: Value| match self.cx.ir().def(value) {
+            Def::Result(inst) if self.cx.foldable(value).is_some() => (2, inst.index()),
+            def => (u8::from(def.is_constant()), 0),
+        };
+        let (base, r0) =
+            if readiness(base) > readiness(index) { (index, base) } else { (base, index) };
+        Address::Indexed { base: self.cx.reg(base), r0: self.cx.own_reg(r0) }
+    }
+}
