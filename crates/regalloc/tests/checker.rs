@@ -100,6 +100,15 @@ fn a_right_allocation_passes() {
 }
 
 #[test]
+fn a_half_of_a_pair_may_be_borrowed_and_given_back() {
+    let borrowed = "COPY =r6, r3 {inserted}\nMOV_IMM =r3, 7 {remat inserted}\n";
+    catches(&[("HIGH_HALF", &format!("{borrowed}HIGH_HALF"))], "p2 should hold %4");
+    let given_back = format!("{borrowed}COPY =r3, r6 {{inserted}}\nHIGH_HALF");
+    assert_eq!(verdict(&[("HIGH_HALF", &given_back)]), Ok(()));
+    catches(&[("HIGH_HALF", &given_back.replace("r6, r3", "r6, r2"))], "p2 should hold %4");
+}
+
+#[test]
 fn a_message_names_the_place_and_the_register() {
     assert_eq!(
         verdict(&[("SUB =r2, r1, r0", "SUB =r2, r0, r1")]).unwrap_err(),

@@ -51,7 +51,7 @@ impl Checker<'_> {
         let pairs: Vec<_> = own.map(|(&param, &arg)| (Value(param), self.values.of(arg))).collect();
         state.bind(&pairs);
         for (param, _) in pairs.into_iter().filter(|&(_, arg)| self.values.is_undefined(arg)) {
-            state.add(Location::Anywhere, param);
+            state.add_undefined(param);
         }
     }
 
@@ -68,15 +68,13 @@ impl Checker<'_> {
                     self.read(original, inst, state).map_err(|it| self.blame(block, index, it))?;
                     self.write(original, inst, state);
                 }
-                Step::Move { to, from, width } => {
-                    let whole = state.values_in(from).filter(|value| {
-                        self.machine.class(self.before.class(value.0)).spill_size() == width
-                    });
-                    state.overwrite(self.machine, to, &whole.collect::<Vec<_>>());
-                }
+                Step::Move { to, from, unit_width } => state.copy(to, from, |value| {
+                    let members = self.machine.class(self.before.class(value.0)).members();
+                    members.first().is_some_and(|&reg| self.unit_width(reg) <= unit_width)
+                }),
                 Step::Repeat(reg, value) => {
-                    state.destroy(self.machine, self.machine.reads_and_writes(self.after, inst).1);
-                    state.add(Location::Reg(reg), value);
+                    self.destroy_written(inst, state);
+                    state.add(self.machine.units(reg), value);
                 }
             }
         }
@@ -86,7 +84,7 @@ impl Checker<'_> {
     fn read(&self, original: &Inst, inst: &Inst, state: &State) -> Result<(), String> {
         let is_there = |vreg: Option<VReg>, reg: Reg| {
             vreg.map(|vreg| self.values.of(vreg)).is_none_or(|value| {
-                self.values.is_undefined(value) || state.holds(Location::Reg(reg), value)
+                self.values.is_undefined(value) || state.holds(self.machine.units(reg), value)
             })
         };
         let inputs: Vec<_> = assignments(original, inst, |effect| effect == Effect::Use).collect();
@@ -105,7 +103,8 @@ impl Checker<'_> {
             return Ok(());
         };
         let text = self.before.display(self.machine, None);
-        let held = state.values_in(Location::Reg(reg)).map(|it| text.register(it.0).to_string());
+        let held =
+            state.values_in(self.machine.units(reg)).map(|it| text.register(it.0).to_string());
         let held = held.reduce(|list, name| format!("{list} and {name}"));
         Err(format!(
             "{} should hold {}, but holds {}",
@@ -115,11 +114,15 @@ impl Checker<'_> {
         ))
     }
 
+    fn destroy_written(&self, inst: &Inst, state: &mut State) {
+        state.destroy(Location::Register(self.machine.reads_and_writes(self.after, inst).1));
+    }
+
     fn write(&self, original: &Inst, inst: &Inst, state: &mut State) {
-        state.destroy(self.machine, self.machine.reads_and_writes(self.after, inst).1);
+        self.destroy_written(inst, state);
         for (vreg, reg) in assignments(original, inst, |effect| effect != Effect::Use) {
             if let Some(vreg) = vreg {
-                state.add(Location::Reg(reg), self.values.of(vreg));
+                state.add(self.machine.units(reg), self.values.of(vreg));
             }
         }
     }

@@ -73,6 +73,11 @@ impl Checker<'_> {
         classes.map(|class| class.spill_size()).max().unwrap_or(0)
     }
 
+    /// The bytes that a register holds in each of its units.
+    fn unit_width(&self, reg: Reg) -> u32 {
+        self.width(reg) / self.machine.units(reg).len() as u32
+    }
+
     fn name(&self, reg: Reg) -> &'static str {
         self.machine.registers()[reg.index()].name()
     }

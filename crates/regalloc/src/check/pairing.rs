@@ -13,8 +13,8 @@ use super::{CheckError, Checker};
 pub(super) enum Step<'a> {
     /// This instruction of the original.
     Original(&'a Inst),
-    /// A copy, a spill or a reload of `width` bytes.
-    Move { to: Location, from: Location, width: u32 },
+    /// A copy, a spill or a reload that carries this many bytes of each unit.
+    Move { to: Location, from: Location, unit_width: u32 },
     /// A rematerialisation.
     Repeat(Reg, Value),
 }
@@ -141,31 +141,33 @@ impl<'a> Checker<'a> {
         {
             return Ok(Step::Repeat(reg, value));
         }
+        let register = |reg| Location::Register(self.machine.units(reg));
         let (to, from) = match (inst.opcode(), &regs[..], inst.operands()) {
-            (pseudo::COPY, &[to, from], _) => (Location::Reg(to), Location::Reg(from)),
+            (pseudo::COPY, &[to, from], _) => (register(to), register(from)),
             (pseudo::LOAD_SLOT, &[to], &[_, Operand::Slot(slot), Operand::Imm(0)]) => {
-                (Location::Reg(to), self.spill_slot(slot, width)?)
+                (register(to), self.spill_slot(slot, to)?)
             }
             (pseudo::STORE_SLOT, &[from], &[_, Operand::Slot(slot), Operand::Imm(0)]) => {
-                (self.spill_slot(slot, width)?, Location::Reg(from))
+                (self.spill_slot(slot, from)?, register(from))
             }
             _ => return Err("it is no copy, spill, reload or rematerialisation".into()),
         };
-        if width == 0 {
-            return Err(format!("{} is not for the allocator to move", self.name(regs[0])));
+        if let Some(&reg) = regs.iter().find(|&&reg| self.width(reg) == 0) {
+            return Err(format!("{} is not for the allocator to move", self.name(reg)));
         }
-        Ok(Step::Move { to, from, width })
+        let unit_width = regs.iter().map(|&reg| self.unit_width(reg)).min().unwrap_or(0);
+        Ok(Step::Move { to, from, unit_width })
     }
 
-    fn spill_slot(&self, slot: Slot, width: u32) -> Result<Location, String> {
-        let data = self.after.slot(slot);
+    fn spill_slot(&self, slot: Slot, reg: Reg) -> Result<Location, String> {
+        let (data, width) = (self.after.slot(slot), self.width(reg));
         if slot.index() < self.before.slots().len() || data.kind != SlotKind::Local {
             return Err(format!("{slot} is not a spill slot"));
         }
         if data.align.bytes() < width.min(self.machine.data_layout().stack_alignment()) {
             return Err(format!("{slot} is not aligned for {width} bytes"));
         }
-        Ok(Location::Slot(slot))
+        Ok(Location::Slot(slot, self.machine.units(reg).len()))
     }
 
     fn unreserved(&self, reg: Reg) -> Result<(), String> {

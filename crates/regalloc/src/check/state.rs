@@ -1,57 +1,95 @@
 //! Which values each register and spill slot surely holds at one point.
+//!
+//! A value is followed in *parts*, one for each unit of its register. So a pair survives when one of
+//! its halves is stored and reloaded, and two words survive when they are moved as a pair.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
-use tombolo_mir::{Machine, Slot, VReg};
-use tombolo_target::{Reg, RegSet};
+use tombolo_mir::{Slot, VReg};
+use tombolo_target::RegSet;
 
 use super::values::Value;
 
-/// Where a value can be. Registers sort first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What a move reads or writes.
+#[derive(Clone, Copy)]
 pub(super) enum Location {
-    Reg(Reg),
-    Slot(Slot),
+    Register(RegSet),
+    /// A slot, as a register of this many units sees it. How one of another size would see the same
+    /// bytes depends on the target.
+    Slot(Slot, usize),
+}
+
+impl Location {
+    fn cells(self) -> Vec<Cell> {
+        match self {
+            Self::Register(units) => units.iter().map(Cell::Unit).collect(),
+            Self::Slot(slot, count) => (0..count).map(|at| Cell::Slot(slot, count, at)).collect(),
+        }
+    }
+}
+
+/// Where one part can be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cell {
+    Unit(usize),
+    Slot(Slot, usize, usize),
     /// The value is undefined here, so any bits will do for it.
     Anywhere,
 }
 
+/// A cell holds the part with this index of a value.
+type Fact = (Cell, Value, usize);
+
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct State {
-    facts: BTreeSet<(Location, Value)>,
+    facts: BTreeSet<Fact>,
 }
 
 impl State {
-    pub(super) fn holds(&self, location: Location, value: Value) -> bool {
-        self.facts.contains(&(location, value)) || self.facts.contains(&(Location::Anywhere, value))
+    /// Whether the register with these units holds all of a value.
+    pub(super) fn holds(&self, units: RegSet, value: Value) -> bool {
+        units.iter().enumerate().all(|(part, unit)| self.is_true((Cell::Unit(unit), value, part)))
     }
 
-    pub(super) fn values_in(&self, location: Location) -> impl Iterator<Item = Value> {
-        let from_here = self.facts.range((location, Value(VReg::new(0)))..);
-        from_here.take_while(move |fact| fact.0 == location).map(|fact| fact.1)
+    pub(super) fn values_in(&self, units: RegSet) -> impl Iterator<Item = Value> {
+        let candidates = units.iter().take(1).flat_map(|unit| self.facts_of(Cell::Unit(unit)));
+        candidates.map(|(_, value, _)| value).filter(move |&value| self.holds(units, value))
     }
 
-    pub(super) fn add(&mut self, location: Location, value: Value) {
-        self.facts.insert((location, value));
+    pub(super) fn add(&mut self, units: RegSet, value: Value) {
+        let parts = units.iter().enumerate();
+        self.facts.extend(parts.map(|(part, unit)| (Cell::Unit(unit), value, part)));
     }
 
-    /// Forgets what is in every register that has one of `units`.
-    pub(super) fn destroy(&mut self, machine: &Machine, units: RegSet) {
-        let end = (Location::Slot(Slot::new(0)), Value(VReg::new(0)));
-        let is_hit = |fact: &(Location, Value)| matches!(fact.0, Location::Reg(reg) if machine.units(reg).intersects(units));
-        self.facts.extract_if(..end, is_hit).for_each(drop);
+    pub(super) fn add_undefined(&mut self, value: Value) {
+        self.facts.insert((Cell::Anywhere, value, 0));
     }
 
-    /// Leaves `values` and nothing else in a location.
-    pub(super) fn overwrite(&mut self, machine: &Machine, location: Location, values: &[Value]) {
-        if let Location::Reg(reg) = location {
-            self.destroy(machine, machine.units(reg));
+    pub(super) fn destroy(&mut self, location: Location) {
+        match location {
+            Location::Register(units) => {
+                units.iter().for_each(|unit| self.forget(Cell::Unit(unit)..=Cell::Unit(unit)));
+            }
+            Location::Slot(slot, _) => {
+                self.forget(Cell::Slot(slot, 0, 0)..=Cell::Slot(slot, usize::MAX, 0));
+            }
         }
-        for old in self.values_in(location).collect::<Vec<_>>() {
-            self.facts.remove(&(location, old));
+    }
+
+    /// Moves the values that `survive`, unless the locations differ in size.
+    pub(super) fn copy(&mut self, to: Location, from: Location, survives: impl Fn(Value) -> bool) {
+        let (targets, sources) = (to.cells(), from.cells());
+        let mut moved = Vec::new();
+        if targets.len() == sources.len() {
+            for (target, source) in targets.into_iter().zip(sources) {
+                let facts = self.facts_of(source).filter(|&(_, value, _)| survives(value));
+                moved.extend(facts.map(|(_, value, part)| (target, value, part)));
+            }
         }
-        self.facts.extend(values.iter().map(|&value| (location, value)));
+        self.destroy(to);
+        self.facts.extend(moved);
     }
 
     /// Takes an edge: all at once, each parameter comes to be just where its argument is.
@@ -65,8 +103,8 @@ impl State {
             params_of.entry(arg).or_default().push(param);
         }
         let mut bound = Vec::new();
-        self.facts.retain(|&(location, value)| {
-            bound.extend(params_of.get(&value).into_iter().flatten().map(|&it| (location, it)));
+        self.facts.retain(|&(cell, value, part)| {
+            bound.extend(params_of.get(&value).into_iter().flatten().map(|&it| (cell, it, part)));
             !params.contains(&value)
         });
         self.facts.extend(bound);
@@ -75,7 +113,24 @@ impl State {
     /// What is true on both paths.
     pub(super) fn meet(&self, other: &Self) -> Self {
         let either = self.facts.union(&other.facts).copied();
-        let both = either.filter(|&(at, value)| self.holds(at, value) && other.holds(at, value));
-        Self { facts: both.collect() }
+        Self { facts: either.filter(|&fact| self.is_true(fact) && other.is_true(fact)).collect() }
     }
+
+    fn is_true(&self, fact: Fact) -> bool {
+        self.facts.contains(&fact) || self.facts.contains(&(Cell::Anywhere, fact.1, 0))
+    }
+
+    fn facts_of(&self, cell: Cell) -> impl Iterator<Item = Fact> {
+        self.facts.range(about(cell..=cell)).copied()
+    }
+
+    fn forget(&mut self, cells: RangeInclusive<Cell>) {
+        self.facts.extract_if(about(cells), |_| true).for_each(drop);
+    }
+}
+
+/// Every possible fact about some cells.
+fn about(cells: RangeInclusive<Cell>) -> RangeInclusive<Fact> {
+    let (lowest, highest) = (Value(VReg::new(0)), Value(VReg::new(u32::MAX as usize - 1)));
+    (*cells.start(), lowest, 0)..=(*cells.end(), highest, usize::MAX)
 }
