@@ -41,7 +41,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { selection, parts, .. } = arguments;
     let libraries = libraries::select(&arguments.libraries)?;
     let timed = parts.contains(&Part::Compile);
-    let tombolo = selection.tombolo(if timed { "release" } else { "quick" })?;
+    let tombolo = selection.binary.tombolo(if timed { "release" } else { "quick" })?;
     for target in selection.targets(&["sh2eb-elf"])? {
         let pair = |default_level| {
             let level = selection.level_or(default_level);

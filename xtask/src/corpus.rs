@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let libraries = libraries::select(&arguments.libraries)?;
-    let tombolo = arguments.selection.tombolo("quick")?;
+    let tombolo = arguments.selection.binary.tombolo("quick")?;
     let builds = arguments.selection.builds(&tombolo, &["j2", "j2el", "sh2eb-elf"])?;
     let report = Report::new(builds.len() * libraries.len())?;
     let jobs = libraries.iter().flat_map(|it| builds.iter().map(move |build| (it, build)));

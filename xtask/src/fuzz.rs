@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let tombolo = arguments.selection.tombolo("quick")?;
+    let tombolo = arguments.selection.binary.tombolo("quick")?;
     let builds = arguments.selection.builds(&tombolo, &["j2", "j2el", "sh4-linux-gnu"])?;
     let first_seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..1 << 31));
     println!("seeds from {first_seed}");

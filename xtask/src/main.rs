@@ -4,6 +4,7 @@ mod abi;
 mod bench;
 mod bless;
 mod corpus;
+mod driver;
 mod fuzz;
 mod harness;
 mod libraries;
@@ -42,6 +43,8 @@ enum Task {
     Fuzz(fuzz::Arguments),
     /// Call between our objects and GCC's with random signatures
     Abi(abi::Arguments),
+    /// Check that `tombolo cc` behaves as build systems expect GCC to
+    Driver(driver::Arguments),
     /// Compare the simulator with QEMU and GDB's on random instruction sequences
     Simcheck(simcheck::Arguments),
 }
@@ -63,5 +66,6 @@ fn run(task: Task) -> Result<()> {
         Task::Torture(arguments) => selfcheck::torture(&arguments),
         Task::Fuzz(arguments) => fuzz::run(&arguments),
         Task::Abi(arguments) => abi::run(&arguments),
+        Task::Driver(arguments) => driver::run(&arguments),
     }
 }

@@ -77,7 +77,7 @@ fn run_all(
     let Arguments { filters, selection, every, .. } = arguments;
     units.retain(|unit| filters.is_empty() || filters.iter().any(|it| unit.name.contains(it)));
     let units = units.iter().step_by(every.get());
-    let tombolo = selection.tombolo("quick")?;
+    let tombolo = selection.binary.tombolo("quick")?;
     let builds = selection.builds(&tombolo, default_targets)?;
     let report = Report::new(builds.len() * units.len())?;
     let jobs = builds.iter().flat_map(|build| units.clone().map(move |unit| (build, unit)));

@@ -1,5 +1,8 @@
 //! `--target` and GCC's `-m` flags, which every subcommand takes.
 
+use anyhow::Result;
+use tombolo_superh_isa::Variant;
+
 const DEFAULT_TARGET: &str = "j2";
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -29,8 +32,16 @@ impl TargetArguments {
         self.target.is_none() && self.machine.is_empty()
     }
 
-    /// The machine flags in order, each with its `-m`.
+    /// The machine flags in order, each with its `-m`, less those that only tune GCC.
     pub(crate) fn flags(&self) -> impl Iterator<Item = String> {
-        self.machine.iter().map(|flag| format!("-m{flag}"))
+        self.machine
+            .iter()
+            .map(|flag| format!("-m{flag}"))
+            .filter(|flag| !tombolo_driver::is_ignored(flag))
+    }
+
+    /// The processor and the byte order, for the subcommands that generate no code.
+    pub(crate) fn variant(&self) -> Result<Variant> {
+        Ok(tombolo_driver::variant(self.name(), self.flags())?)
     }
 }

@@ -34,14 +34,15 @@ pub(crate) const LINKER: Table = Table(
 /// Flags that tell GCC where its own parts are, and so go to every call of it.
 pub(crate) const GCC_SETUP: Table = Table("-B* -specs* --specs*");
 
-/// Flags that would change code or the ABI, and whose effect would not reach the code generator.
+/// Flags that change code or the ABI, or ask for a file, and that clang would take without effect.
 pub(crate) const UNSUPPORTED: Table = Table(
     "-ffixed-* -fcall-saved-* -fcall-used-* -mfixed-range=* -mdivsi3_libfunc=*
      -fpcc-struct-return -fno-reg-struct-return -funsigned-bitfields -fno-signed-bitfields
      -fleading-underscore -fno-leading-underscore -fno-zero-initialized-in-bss -femulated-tls
      -fsso-struct=* -fnon-call-exceptions -fopenmp -fsanitize=* -p -pg --coverage -fprofile-arcs
-     -fprofile-generate* -ftest-coverage -fsplit-stack -fstack-check* -fstack-clash-protection
-     -fstack-limit-* -fpatchable-function-entry=* -fzero-call-used-regs=* -gsplit-dwarf
+     -fprofile-generate* -ftest-coverage -fsplit-stack -fstack-check -fstack-clash-protection
+     -fstack-check=generic -fstack-check=specific -fstack-limit-* -fpatchable-function-entry=*
+     -fzero-call-used-regs=* -gsplit-dwarf -finstrument-functions-after-inlining -fstack-usage
      -save-temps* -###",
 );
 
@@ -50,30 +51,38 @@ pub(crate) const UNSUPPORTED: Table = Table(
 pub(crate) const IGNORED: Table = Table(
     "-pipe --param --param=* -dumpbase -dumpdir -no-canonical-prefixes -pass-exit-codes
      -flto* -ffat-lto-objects -fuse-linker-plugin -fwhole-program -freg-struct-return
-     -faggressive-loop-optimizations -falign-jumps* -falign-labels* -falign-loops*
-     -fallow-store-data-races -fbranch-count-reg -fcaller-saves -fcode-hoisting -fconserve-stack
-     -fcprop-registers -fcrossjumping -fcse-* -fdce -fdefer-pop -fdelayed-branch -fdevirtualize*
-     -fdse -fearly-inlining -fexpensive-optimizations -fforward-propagate -ffunction-cse -fgcse*
-     -fgraphite* -fguess-branch-probability -fhoist-adjacent-loads -fif-conversion*
-     -findirect-inlining -finline-functions-called-once -finline-limit* -finline-small-functions
-     -fipa-* -fira-* -fisolate-erroneous-paths-* -fivopts -flive-range-shrinkage -floop-* -flra-*
+     -faggressive-loop-optimizations -falign-jumps* -falign-labels* -falign-loops* -fallocation-dce
+     -fallow-store-data-races -fauto-inc-dec -fbit-tests -fbranch-count-reg -fcaller-saves
+     -fcode-hoisting -fcombine-stack-adjustments -fcompare-elim -fconserve-stack -fcprop-registers
+     -fcrossjumping -fcse-* -fdce -fdefer-pop -fdelayed-branch -fdevirtualize*
+     -fdiagnostics-show-caret -fdiagnostics-urls=* -fdse -fearly-inlining -fexpensive-optimizations
+     -ffloat-store -fforward-propagate -ffunction-cse -fgcse* -fgraphite*
+     -fguess-branch-probability -fhoist-adjacent-loads -fif-conversion* -findirect-inlining
+     -finline-atomics -finline-functions-called-once -finline-limit* -finline-small-functions
+     -fipa-* -fira-* -fisolate-erroneous-paths-* -fivopts -flifetime-dse*
+     -flimit-function-alignment -flive-range-shrinkage -floop-* -flra-* -fmax-errors=*
      -fmerge-constants -fmodulo-sched* -fmove-loop-* -foptimize-strlen -fpartial-inlining
      -fpeel-loops -fpeephole* -fpredictive-commoning -fprefetch-loop-arrays -fprintf-return-value
-     -frename-registers -freorder-* -frerun-* -fsched* -fsection-anchors -fshrink-wrap*
-     -fsplit-loops -fsplit-paths -fsplit-wide-types* -fssa-* -fstore-merging -fstrength-reduce
-     -fthread-jumps -ftoplevel-reorder -ftracer -ftree-* -funit-at-a-time -funroll-all-loops
-     -funswitch-loops -fvar-tracking* -fvect-cost-model* -fweb -fdiagnostics-show-caret
-     -fdiagnostics-urls=* -fmax-errors=* -fworking-directory
+     -free -frename-registers -freorder-* -frerun-* -freschedule-modulo-scheduled-loops -fsched*
+     -fsection-anchors -fsel-sched-* -fselective-scheduling* -fshrink-wrap* -fsplit-ivs-in-unroller
+     -fsplit-loops -fsplit-paths -fsplit-wide-types* -fssa-* -fstdarg-opt -fstore-merging
+     -fstrength-reduce -fthread-jumps -fthreadsafe-statics -ftoplevel-reorder -ftracer
+     -ftrapping-math -ftree-* -funit-at-a-time -funroll-all-loops -funswitch-loops -fvar-tracking*
+     -fvariable-expansion-in-unroller -fvect-cost-model* -fversion-loops-for-strides -fweb
+     -fworking-directory
      -maccumulate-outgoing-args -mbigtable -mbranch-cost=* -mcbranch-force-delay-slot -mdiv=*
      -mfsca -mfsrra -mfused-madd -mieee -minline-ic_invalidate -misize -mlra -mprefergot
-     -mpretend-cmove -mrelax -mtas -multcost=* -musermode -mzdcbranch",
+     -mpretend-cmove -mrelax -mtas -multcost=* -musermode -mzdcbranch -mno-fdpic",
 );
 
 /// Options after `-Wa,` that change nothing in an object of ours.
 pub(crate) const IGNORED_BY_ASSEMBLER: Table = Table(
-    "--noexecstack --fatal-warnings --no-warn --warn -W --isa=* -isa=* --relax -relax -g --gdwarf*",
+    "--noexecstack --fatal-warnings --no-warn --warn -W --isa=* -isa=* --relax -relax --small -small
+     -g --gdwarf*",
 );
 
-pub(crate) fn is_ignored(flag: &str) -> bool {
+/// Whether `flag` only permits, forbids or tunes one of GCC's optimisations, and so is accepted
+/// without effect.
+pub fn is_ignored(flag: &str) -> bool {
     IGNORED.contains(flag) || IGNORED.contains(&flag.replacen("no-", "", 1))
 }

@@ -31,4 +31,6 @@ mod tool;
 pub use arguments::Invocation;
 pub use doctor::{Finding, check_tools};
 pub use error::Error;
+pub use flag_tables::is_ignored;
 pub use host::{CodeOptions, Host, Level};
+pub use machine::variant;

@@ -8,6 +8,15 @@ use crate::Error;
 const ATOMIC_MODELS: [&str; 6] =
     ["none", "soft-gusa", "soft-imask", "soft-tcb", "hard-llcs", "hard-cas"];
 
+/// The processor and byte order that a target's name and GCC's `-m` flags choose. The flags that
+/// concern only compiled code, such as `-matomic-model=`, are checked and passed over.
+pub fn variant(
+    target: &str,
+    flags: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<Variant, Error> {
+    Ok(Machine::new(target, flags)?.variant)
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Machine {
     pub(crate) variant: Variant,
@@ -16,10 +25,14 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(target: &str, flags: &[String]) -> Result<Self, Error> {
+    pub(crate) fn new(
+        target: &str,
+        flags: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self, Error> {
         let mut machine = Self { variant: target.parse().map_err(refusal)?, ..Self::default() };
         for flag in flags {
-            match flag.as_str() {
+            let flag = flag.as_ref();
+            match flag {
                 "-mrenesas" | "-mhitachi" => machine.renesas = true,
                 "-mno-renesas" | "-mno-hitachi" => machine.renesas = false,
                 "-mnomacsave" => {}

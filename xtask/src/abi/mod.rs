@@ -64,7 +64,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let starts = (*seed..end).step_by(BATCH as usize);
     let batches = starts.map(|start| Batch::write(start..end.min(start + BATCH)));
     let batches = batches.collect::<Result<Vec<_>>>()?;
-    let (tombolo, targets) = (selection.tombolo("quick")?, selection.targets(VARIANTS)?);
+    let (tombolo, targets) = (selection.binary.tombolo("quick")?, selection.targets(VARIANTS)?);
     let report = Report::new(batches.len() * targets.len())?;
     for target in &targets {
         let ours = selection.build(&tombolo, target, selection.level_or(Level::O2))?;

@@ -31,6 +31,10 @@ impl Tombolo {
         Self::at(&workspace::target_folder().join(folder).join("tombolo"))
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+
     pub(crate) fn command(&self, subcommand: &str, target: &Target) -> Command {
         let mut command = tools::command(&self.0);
         command.arg(subcommand).args(target.arguments());

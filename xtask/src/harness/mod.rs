@@ -14,5 +14,5 @@ pub(crate) use build::{Build, Tombolo, Unit};
 pub(crate) use cache::Cache;
 pub(crate) use execute::{Program, Runner};
 pub(crate) use report::Report;
-pub(crate) use selection::Selection;
+pub(crate) use selection::{Binary, Selection};
 pub(crate) use target::{Level, Target};

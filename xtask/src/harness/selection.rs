@@ -20,6 +20,12 @@ pub(crate) struct Selection {
     #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     cflags: String,
 
+    #[command(flatten)]
+    pub(crate) binary: Binary,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Binary {
     /// The cargo profile to build `tombolo` with [default: quick, or release to measure its speed]
     #[arg(long)]
     profile: Option<String>,
@@ -29,7 +35,7 @@ pub(crate) struct Selection {
     tombolo: Option<PathBuf>,
 }
 
-impl Selection {
+impl Binary {
     pub(crate) fn tombolo(&self, default_profile: &str) -> Result<Tombolo> {
         let prebuilt = self.tombolo.clone().or(std::env::var_os("TOMBOLO").map(PathBuf::from));
         match prebuilt {
@@ -37,7 +43,9 @@ impl Selection {
             None => Tombolo::build(self.profile.as_deref().unwrap_or(default_profile)),
         }
     }
+}
 
+impl Selection {
     pub(crate) fn targets(&self, defaults: &[&str]) -> Result<Vec<Target>> {
         if self.targets.is_empty() {
             return defaults.iter().map(|target| target.parse()).collect();

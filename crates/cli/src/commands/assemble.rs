@@ -40,7 +40,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let stem = input.file_stem().filter(|_| !is_stream).unwrap_or("a".as_ref());
     let output = output.unwrap_or_else(|| Path::new(stem).with_added_extension("o"));
     let name = if is_stream { "<stdin>".into() } else { input.display().to_string() };
-    let variant = Variant::new(target.name(), target.flags())?;
+    let variant = target.variant()?;
     let object =
         assemble(&name, &files::read_input(&input)?, &variant, &include_folders, &definitions)?;
     files::write_output(&output, &object)?;

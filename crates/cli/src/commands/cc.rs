@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use tombolo_driver::{CodeOptions, Host, Invocation};
 
+use super::assemble::assemble;
 use crate::backend::{self, Emit, Language, Level, Options};
 use crate::files::{self, Source};
 use crate::target::TargetArguments;
@@ -48,8 +49,9 @@ impl Host for Tombolo {
         backend::compile(&Source::new(name, ir)?, Language::Llvm, &options)
     }
 
-    fn assemble(&self, name: &str, _: Vec<u8>, _: &CodeOptions) -> Result<Vec<u8>> {
-        anyhow::bail!("{name}: this build has no assembler")
+    fn assemble(&self, name: &str, text: Vec<u8>, code: &CodeOptions) -> Result<Vec<u8>> {
+        let variant = TargetArguments::new(&code.target, &code.machine_flags).variant()?;
+        assemble(name, &text, &variant, &code.include_folders, &code.assembler_symbols)
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use tombolo_elf::{Code, ReadError};
 use tombolo_mc::dis::{Image, Region};
-use tombolo_superh_isa::{Cpu, Variant};
+use tombolo_superh_isa::Cpu;
 
 use crate::files;
 use crate::target::TargetArguments;
@@ -37,8 +37,7 @@ fn address(text: &str) -> Result<u32, &'static str> {
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { input, target, raw, base } = arguments;
-    let (mut variant, bytes) =
-        (Variant::new(target.name(), target.flags())?, files::read_input(&input)?);
+    let (mut variant, bytes) = (target.variant()?, files::read_input(&input)?);
     if raw {
         return print(
             Image::new([Region::new(base.unwrap_or(0).into(), &bytes)]).listing(&variant),

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use tombolo_sim::{FaultKind, Machine};
-use tombolo_superh_isa::Variant;
 
 use crate::files;
 use crate::target::TargetArguments;
@@ -103,7 +102,7 @@ fn load(arguments: &Arguments) -> Result<Machine> {
     let machine = if arguments.target.is_default() {
         Machine::load(&elf)
     } else {
-        Machine::load_as(&elf, Variant::new(arguments.target.name(), arguments.target.flags())?)
+        Machine::load_as(&elf, arguments.target.variant()?)
     };
     machine.with_context(|| format!("cannot load {}", arguments.input.display()))
 }
