@@ -161,6 +161,8 @@ pub struct SymbolData {
     pub section: Option<String>,
     /// Whether only the contents matter, so that it may share its address with equal data.
     pub mergeable: bool,
+    /// Whether it must be kept even if nothing refers to it.
+    pub used: bool,
     /// Where it was declared.
     pub position: Position,
 }
@@ -175,6 +177,7 @@ impl SymbolData {
             align: Align::BYTE,
             section: None,
             mergeable: false,
+            used: false,
             position: Position::NONE,
         }
     }

@@ -316,8 +316,19 @@ impl<'a> Body<'a, '_> {
     /// The type that an operand has whatever its context.
     fn own_type(&self, operand: &Operand<'a>) -> Option<Type> {
         let Form::Local(name, _) = operand.form else { return operand.ty };
-        let value = self.values.get(name).filter(|&&it| !self.function.def(it).is_constant());
+        let value = self.values.get(name).filter(|_| !self.is_address(operand));
         operand.ty.or(value.map(|&value| self.function.ty(value)))
+    }
+
+    /// Whether an operand is a constant address, which is a pointer unless its context differs.
+    fn is_address(&self, operand: &Operand<'a>) -> bool {
+        match operand.form {
+            Form::Local(name, _) => {
+                self.values.get(name).is_some_and(|&it| self.function.def(it).is_constant())
+            }
+            Form::Symbol(..) | Form::Routine(_) => true,
+            Form::Literal(_) | Form::Undefined => false,
+        }
     }
 
     fn resolve_all(
@@ -326,14 +337,16 @@ impl<'a> Body<'a, '_> {
         operands: &[Operand<'a>],
         result: Option<Type>,
     ) -> Result<Vec<Value>> {
-        let shared = (operands.iter().enumerate())
-            .filter(|&(index, _)| role(op, index) == Role::Shared)
-            .find_map(|(_, operand)| self.own_type(operand));
+        let shared = (0..operands.len()).filter(|&index| role(op, index) == Role::Shared);
+        let shared = shared.map(|index| &operands[index]);
+        let has_address = shared.clone().any(|it| self.is_address(it));
+        let shown = shared.filter_map(|operand| self.own_type(operand)).next();
+        let shared = shown.or(result).or(has_address.then_some(Type::PTR));
         let mut args = Vec::new();
         for (index, operand) in operands.iter().enumerate() {
             let returned = self.function.signature().results().get(index);
             let context = match role(op, index) {
-                Role::Shared => shared.or(result),
+                Role::Shared => shared,
                 Role::Usually(ty) => Some(ty),
                 Role::Free => returned.filter(|_| op == Op::Return).map(|param| param.ty()),
             };

@@ -88,6 +88,8 @@ impl Parser<'_> {
             data.visibility = visibility;
         } else if scanner.eat_word("mergeable") {
             data.mergeable = true;
+        } else if scanner.eat_word("used") {
+            data.used = true;
         } else if scanner.eat_word("align") {
             data.align = scanner.align()?;
         } else if scanner.eat_word("section") {

@@ -97,6 +97,9 @@ pub(super) fn properties(data: &SymbolData) -> impl Display {
         if data.mergeable {
             f.write_str(" mergeable")?;
         }
+        if data.used {
+            f.write_str(" used")?;
+        }
         if data.align != Align::BYTE {
             write!(f, " align {}", data.align.bytes())?;
         }

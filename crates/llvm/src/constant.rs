@@ -1,0 +1,344 @@
+//! Reads constants, folding expressions into the forms that a linker can resolve.
+
+use std::borrow::Cow;
+
+use num_bigint::BigInt;
+use tombolo_ir::{Op, Symbol, Type};
+
+use crate::context::Context;
+use crate::error::{Result, deeper, malformed, too_large, unsupported};
+use crate::lexer::Lexer;
+use crate::types::{Shape, Ty};
+
+/// A scalar constant.
+pub(crate) enum Constant {
+    /// Bits, sign-extended from the type's width.
+    Number(i64),
+    /// The limbs of an integer of more than 64 bits, least significant first.
+    Wide(Box<[u64]>),
+    Undefined,
+    /// A symbol plus an offset, as a pointer or as an integer of the same width.
+    Address(Symbol, i64),
+    /// `to - from + addend`, as an integer no wider than a pointer.
+    Distance {
+        to: Symbol,
+        from: Symbol,
+        addend: i32,
+    },
+    /// What did not fold, so that only instructions can compute it.
+    Operation(Op, Box<[(Type, Constant)]>),
+}
+
+/// A part of a constant of any type.
+pub(crate) enum Piece<'a> {
+    Scalar(Type, Constant),
+    Bytes(Cow<'a, [u8]>),
+    Zeros(Ty),
+    Undefined(Ty),
+}
+
+/// A piece, with its offset in memory and its offset in the text.
+pub(crate) type Sink<'s, 'a> = dyn FnMut(&Context<'a>, Piece<'a>, u64, usize) -> Result + 's;
+
+impl<'a> Context<'a> {
+    /// Reads a constant of any type, and hands its pieces over in order.
+    pub(crate) fn pieces(
+        &mut self,
+        ty: Ty,
+        offset: u64,
+        input: &mut Lexer<'a>,
+        sink: &mut Sink<'_, 'a>,
+    ) -> Result {
+        let at = input.at();
+        let piece = match (ty, self.types.shape(ty)) {
+            (Ty::Scalar(ty), _) => Piece::Scalar(ty, self.constant(ty, input, 0)?),
+            _ if input.eat_word("zeroinitializer") => Piece::Zeros(ty),
+            _ if input.eat_word("undef") || input.eat_word("poison") => Piece::Undefined(ty),
+            (_, Some(&Shape::Array(count, Ty::Scalar(Type::I8)))) if input.eat_word("c") => {
+                let bytes = input.string()?;
+                if bytes.len() as u64 != count {
+                    let length = bytes.len();
+                    return malformed(
+                        at,
+                        format_args!("this string has {length} bytes, not {count}"),
+                    );
+                }
+                Piece::Bytes(bytes)
+            }
+            (_, Some(Shape::Array(..))) => return self.members(ty, offset, *b"[]", input, sink),
+            (_, Some(Shape::Struct { packed: false, .. })) => {
+                return self.members(ty, offset, *b"{}", input, sink);
+            }
+            (_, Some(Shape::Struct { .. })) => {
+                input.expect(b'<')?;
+                self.members(ty, offset, *b"{}", input, sink)?;
+                return input.expect(b'>');
+            }
+            _ => return self.types.leaves(ty, at).and(malformed(at, "no value has the type void")),
+        };
+        sink(self, piece, offset, at)
+    }
+
+    fn members(
+        &mut self,
+        ty: Ty,
+        offset: u64,
+        [open, close]: [u8; 2],
+        input: &mut Lexer<'a>,
+        sink: &mut Sink<'_, 'a>,
+    ) -> Result {
+        input.expect(open)?;
+        let mut index = 0;
+        while let Some((within, member)) = self.types.member(ty, index) {
+            if index > 0 {
+                input.expect(b',')?;
+            }
+            let (at, written) = (input.at(), self.types.read(input)?);
+            self.types.expect_same(written, member, at)?;
+            self.pieces(member, offset.saturating_add(within), input, sink)?;
+            index += 1;
+        }
+        input.expect(close)
+    }
+
+    #[inline]
+    pub(crate) fn constant(
+        &mut self,
+        ty: Type,
+        input: &mut Lexer<'a>,
+        depth: u32,
+    ) -> Result<Constant> {
+        let start = *input;
+        match input.peek() {
+            b'0'..=b'9' | b'-' | b'+' if ty.is_float() => float(ty, input).map(Constant::Number),
+            b'0'..=b'9' | b'-' if ty.is_int() => match short_integer(input) {
+                Some(number) => Ok(Constant::Number(self.types.layout.wrap(ty, number))),
+                None => self.long_integer(ty, input),
+            },
+            b'@' if ty.is_pointer() => Ok(Constant::Address(self.symbol(input)?, 0)),
+            _ => match input.take_word() {
+                b"null" if ty.is_pointer() => Ok(Constant::Number(0)),
+                b"true" if ty == Type::I1 => Ok(Constant::Number(-1)),
+                b"false" if ty == Type::I1 => Ok(Constant::Number(0)),
+                b"zeroinitializer" => Ok(Constant::Number(0)),
+                b"undef" | b"poison" => Ok(Constant::Undefined),
+                word => self.expression(word, ty, start, input, deeper(depth, start.at())?),
+            },
+        }
+    }
+
+    fn long_integer(&self, ty: Type, input: &mut Lexer<'a>) -> Result<Constant> {
+        let (start, digits) = (*input, input.take_word());
+        if digits.len() > Type::MAX_INT_BITS as usize {
+            return too_large(start.at(), "this number");
+        }
+        let Some(number) = BigInt::parse_bytes(digits, 10) else {
+            return start.expected("an integer");
+        };
+        let limb = |index| u64::try_from((&number >> (64 * index)) & BigInt::from(u64::MAX));
+        let limbs: Box<[u64]> = (0..ty.bits().div_ceil(64)).flat_map(limb).collect();
+        Ok(match *limbs {
+            [only] => Constant::Number(self.types.layout.wrap(ty, only as i64)),
+            _ => Constant::Wide(limbs),
+        })
+    }
+
+    fn typed_constant(&mut self, input: &mut Lexer<'a>, depth: u32) -> Result<(Type, Constant)> {
+        let ty = self.types.read_scalar(input)?;
+        Ok((ty, self.constant(ty, input, depth)?))
+    }
+
+    /// Reads the constant expression that starts with `word`, which has been taken.
+    pub(crate) fn expression(
+        &mut self,
+        word: &[u8],
+        ty: Type,
+        start: Lexer<'a>,
+        input: &mut Lexer<'a>,
+        depth: u32,
+    ) -> Result<Constant> {
+        let (found, constant) = if word == b"getelementptr" {
+            (Type::PTR, self.element_address(input, depth)?)
+        } else if word == b"blockaddress" {
+            input.expect(b'(')?;
+            let function = self.symbol(input)?;
+            input.expect(b',')?;
+            (Type::PTR, Constant::Address(self.label(function, input)?, 0))
+        } else if let Some(op) = conversion(word) {
+            input.expect(b'(')?;
+            let operand = self.typed_constant(input, depth)?;
+            input.expect_word("to")?;
+            let to = self.types.read_scalar(input)?;
+            (to, self.fold_conversion(op, operand, to))
+        } else if let Some(op) = integer_operation(word) {
+            while input.eat_word("nuw") || input.eat_word("nsw") {}
+            input.expect(b'(')?;
+            let left = self.typed_constant(input, depth)?;
+            input.expect(b',')?;
+            let right = self.typed_constant(input, depth)?;
+            self.types.expect_same(Ty::Scalar(right.0), Ty::Scalar(left.0), start.at())?;
+            (left.0, self.fold(op, left, right))
+        } else if matches!(
+            word,
+            b"addrspacecast" | b"dso_local_equivalent" | b"no_cfi" | b"ptrauth"
+        ) {
+            return unsupported(start.at(), format_args!("the constant `{}`", start.spelling()));
+        } else {
+            return start
+                .expected(&format!("a value of type {}", self.types.spelling(Ty::Scalar(ty))));
+        };
+        input.expect(b')')?;
+        self.types.expect_same(Ty::Scalar(found), Ty::Scalar(ty), start.at())?;
+        Ok(constant)
+    }
+
+    fn element_address(&mut self, input: &mut Lexer<'a>, depth: u32) -> Result<Constant> {
+        skip_address_flags(input);
+        if input.eat_word("inrange") {
+            input.skip()?;
+        }
+        input.expect(b'(')?;
+        let mut ty = self.types.read(input)?;
+        input.expect(b',')?;
+        input.expect_word("ptr")?;
+        let mut address = self.constant(Type::PTR, input, depth)?;
+        let (word, mut is_first) = (self.types.layout.word, true);
+        while input.eat(b',') {
+            let (at, (from, index)) = (input.at(), self.typed_constant(input, depth)?);
+            let known = if let Constant::Number(index) = index { Some(index) } else { None };
+            let (factor, addend) =
+                self.types.step(&mut ty, std::mem::take(&mut is_first), known, at)?;
+            let bytes = if let Some(index) = known {
+                Constant::Number(index.wrapping_mul(factor).wrapping_add(addend))
+            } else {
+                let resize = if from.bits() < word.bits() { Op::SExt } else { Op::Trunc };
+                let index = self.fold_conversion(resize, (from, index), word);
+                self.fold(Op::Mul, (word, index), (word, Constant::Number(factor)))
+            };
+            address = self.fold(Op::Offset, (Type::PTR, address), (word, bytes));
+        }
+        Ok(address)
+    }
+
+    fn fold_conversion(&self, op: Op, (from, operand): (Type, Constant), to: Type) -> Constant {
+        let layout = &self.types.layout;
+        let (from_bits, to_bits) =
+            (from.bits_with(layout.word.bits()), to.bits_with(layout.word.bits()));
+        let keeps_bits = matches!(op, Op::Trunc | Op::Bitcast | Op::PtrToInt | Op::IntToPtr);
+        match operand {
+            _ if !keeps_bits => Constant::Operation(op, [(from, operand)].into()),
+            _ if from == to => operand,
+            Constant::Number(number) if to_bits <= from_bits => {
+                Constant::Number(layout.wrap(to, number))
+            }
+            Constant::Number(number) if from_bits < 64 => {
+                Constant::Number(number & ((1 << from_bits) - 1))
+            }
+            Constant::Address(..) if to_bits == from_bits && !to.is_float() => operand,
+            Constant::Distance { .. } if op == Op::Trunc && to.is_int() && to_bits < from_bits => {
+                operand
+            }
+            _ => Constant::Operation(op, [(from, operand)].into()),
+        }
+    }
+
+    fn fold(&self, op: Op, left: (Type, Constant), right: (Type, Constant)) -> Constant {
+        use Constant::{Address, Distance, Number};
+        let wrap = |number| self.types.layout.wrap(left.0, number);
+        let sum =
+            |a: i64, b| wrap(if op == Op::Sub { a.wrapping_sub(b) } else { a.wrapping_add(b) });
+        let distance =
+            |to, from, addend: i64| Some(Distance { to, from, addend: addend.try_into().ok()? });
+        let is_sum = matches!(op, Op::Add | Op::Sub | Op::Offset);
+        let folded = match (&left.1, &right.1) {
+            _ if left.0.bits() > 64 || left.0.is_float() => None,
+            (&Number(a), &Number(b)) if is_sum => Some(Number(sum(a, b))),
+            (&Number(a), &Number(b)) if op == Op::Mul => Some(Number(wrap(a.wrapping_mul(b)))),
+            (&Address(symbol, a), &Number(b)) if is_sum => Some(Address(symbol, sum(a, b))),
+            (&Number(a), &Address(symbol, b)) if op == Op::Add => Some(Address(symbol, sum(a, b))),
+            (&Address(to, a), &Address(from, b)) if op == Op::Sub && to == from => {
+                Some(Number(sum(a, b)))
+            }
+            (&Address(to, a), &Address(from, b)) if op == Op::Sub => distance(to, from, sum(a, b)),
+            (&Distance { to, from, addend }, &Number(b)) if is_sum => {
+                distance(to, from, sum(addend.into(), b))
+            }
+            (_, Number(1)) if op == Op::Mul => return left.1,
+            _ => None,
+        };
+        folded.unwrap_or_else(|| Constant::Operation(op, [left, right].into()))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn short_integer(input: &mut Lexer<'_>) -> Option<i64> {
+    let is_negative = input.peek() == b'-';
+    let magnitude = input.eat_short_number(is_negative.into())? as i64;
+    Some(if is_negative { -magnitude } else { magnitude })
+}
+
+/// Both `float` and `double` are written as doubles, in decimal or as hexadecimal bits.
+fn float(ty: Type, input: &mut Lexer<'_>) -> Result<i64> {
+    let start = *input;
+    let parse = |text: &str| match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(f64::from_bits),
+        None => text.parse().ok(),
+    };
+    let Some(number) = std::str::from_utf8(input.take_float()).ok().and_then(parse) else {
+        return start.expected("a floating-point number");
+    };
+    let bits = number.to_bits();
+    if ty == Type::F64 {
+        Ok(bits as i64)
+    } else if number.is_nan() && bits.trailing_zeros() >= 29 {
+        // A cast would make a signalling NaN quiet.
+        Ok(i64::from((bits >> 32) as i32 & !0x7f_ffff | (bits >> 29) as i32 & 0x7f_ffff))
+    } else if f64::from(number as f32) == number {
+        Ok(i64::from((number as f32).to_bits() as i32))
+    } else {
+        malformed(start.at(), "no float has exactly this value")
+    }
+}
+
+#[inline(always)]
+pub(crate) fn skip_address_flags(input: &mut Lexer<'_>) {
+    while input.eat_word("inbounds") || input.eat_word("nuw") || input.eat_word("nusw") {}
+}
+
+#[inline]
+pub(crate) fn conversion(word: &[u8]) -> Option<Op> {
+    Some(match word {
+        b"zext" => Op::ZExt,
+        b"sext" => Op::SExt,
+        b"trunc" => Op::Trunc,
+        b"ptrtoint" | b"ptrtoaddr" => Op::PtrToInt,
+        b"inttoptr" => Op::IntToPtr,
+        b"bitcast" => Op::Bitcast,
+        b"fptrunc" | b"fpext" => Op::FConvert,
+        b"sitofp" => Op::SToF,
+        b"uitofp" => Op::UToF,
+        b"fptosi" => Op::FToS,
+        b"fptoui" => Op::FToU,
+        _ => return None,
+    })
+}
+
+#[inline]
+pub(crate) fn integer_operation(word: &[u8]) -> Option<Op> {
+    Some(match word {
+        b"add" => Op::Add,
+        b"sub" => Op::Sub,
+        b"mul" => Op::Mul,
+        b"and" => Op::And,
+        b"or" => Op::Or,
+        b"xor" => Op::Xor,
+        b"shl" => Op::Shl,
+        b"lshr" => Op::LShr,
+        b"ashr" => Op::AShr,
+        b"sdiv" => Op::SDiv,
+        b"udiv" => Op::UDiv,
+        b"srem" => Op::SRem,
+        b"urem" => Op::URem,
+        _ => return None,
+    })
+}
