@@ -339,7 +339,7 @@ fn expand_response_files(mut pending: Vec<String>) -> Result<impl Iterator<Item 
             return Err(Error::Usage(format!("the response file {path} includes itself")));
         }
         let text = fs::read_to_string(path).map_err(Error::io("read", Path::new(path)))?;
-        let contents = shlex::split(&text.trim_start_matches('\u{feff}').replace('\r', ""))
+        let contents = shlex::split(&text.trim_start_matches('\u{feff}').replace('\r', "\n"))
             .ok_or_else(|| Error::Usage(format!("{path}: a quotation is not closed")))?;
         pending.extend(contents.into_iter().rev());
     }
