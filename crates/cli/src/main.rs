@@ -4,6 +4,7 @@ mod backend;
 mod commands;
 mod diagnostic;
 mod files;
+mod program;
 mod target;
 
 use std::ffi::OsString;

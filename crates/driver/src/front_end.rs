@@ -22,7 +22,17 @@ const FILES: &[(&str, &str)] = embedded![
     "results.h",
     "target.h",
     "include/stdatomic.h",
-    "include/stdint.h"
+    "include/stdint.h",
+    "libc/assert.h",
+    "libc/ctype.h",
+    "libc/errno.h",
+    "libc/inttypes.h",
+    "libc/math.h",
+    "libc/setjmp.h",
+    "libc/stdio.h",
+    "libc/stdlib.h",
+    "libc/string.h",
+    "libc/unistd.h"
 ];
 const PROGRAM: &str = "tombolo-clang";
 
@@ -65,11 +75,17 @@ impl FrontEnd {
         self.folder.join("include")
     }
 
+    /// The headers of the built-in runtime, for when there is no C library.
+    pub(crate) fn runtime_headers(&self) -> PathBuf {
+        self.folder.join("libc")
+    }
+
     fn build(&self) -> Result<(), Error> {
         let llvm = Llvm::find()?;
         let mut compiler = Command::new(HOST_COMPILER.find()?);
         let cannot_write = || Error::io("write to the cache folder", &self.folder);
         fs::create_dir_all(self.headers()).map_err(cannot_write())?;
+        fs::create_dir_all(self.runtime_headers()).map_err(cannot_write())?;
         let lock = fs::File::create(self.folder.join("lock")).map_err(cannot_write())?;
         lock.lock().map_err(cannot_write())?;
         if self.program().exists() {

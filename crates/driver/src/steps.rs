@@ -103,15 +103,17 @@ impl<H: Host> Steps<'_, H> {
     /// Runs the front end and gives what it wrote. It names `output` in dependency files.
     fn clang(&self, source: &Source, action: &[&str], output: &Path) -> Result<Vec<u8>, Error> {
         let invocation = self.invocation;
-        // Freestanding C needs no GCC, so a missing one is mentioned only if compilation fails.
-        let no_library = Library::default();
+        // C for the built-in runtime needs no GCC, so a missing one is mentioned only on failure.
+        let front_end = FrontEnd::get()?;
+        let runtime =
+            Library { header_folders: vec![front_end.runtime_headers()], macros: Vec::new() };
         let (library, missing_gcc) = match self.library.get_or_init(|| invocation.library()) {
             Ok(library) => (library, None),
-            Err(error @ Error::MissingTool { .. }) => (&no_library, Some(error)),
+            Err(error @ Error::MissingTool { .. }) => (&runtime, Some(error)),
             Err(error) => return Err(Error::ToolFailed(error.to_string())),
         };
 
-        let mut command = invocation.clang(&FrontEnd::get()?, library);
+        let mut command = invocation.clang(&front_end, library);
         command.args(action).args(["-x", source.language.name(), &source.path]);
         if invocation.stage != Stage::Dependencies && output != Path::new("-") {
             command.arg("-o").arg(output);
@@ -122,7 +124,9 @@ impl<H: Host> Steps<'_, H> {
             Some(0) => Ok(result.stdout),
             Some(1) => {
                 if let Some(error) = missing_gcc {
-                    tool::warn(&format!("tombolo: note: no C library was searched: {error}"));
+                    tool::warn(&format!(
+                        "tombolo: note: only the built-in headers were searched: {error}"
+                    ));
                 }
                 Err(Error::Rejected)
             }

@@ -16,7 +16,8 @@ pub(crate) struct Archives {
 
 impl Archives {
     pub(crate) fn is_archive(bytes: &[u8]) -> bool {
-        bytes.starts_with(&object::archive::MAGIC) || bytes.starts_with(&object::archive::THIN_MAGIC)
+        bytes.starts_with(&object::archive::MAGIC)
+            || bytes.starts_with(&object::archive::THIN_MAGIC)
     }
 
     /// Reads the members' own symbols, since an archive's index may be missing or stale.

@@ -1,6 +1,8 @@
 //! A program as an ELF executable.
 
-use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, SinglePhaseWriter, Sym, Writer};
+use object::write::elf::{
+    FileHeader, ProgramHeader, SectionHeader, SinglePhaseWriter, Sym, Writer,
+};
 use object::{Endianness, SymbolKind, elf};
 use tombolo_target::ByteOrder;
 
@@ -42,7 +44,8 @@ impl Program {
         let runs = || loaded.chunk_by(|left, right| shift(left) == shift(right));
         writer.write_program_headers_placeholder(runs().count() as u32);
         let mut offsets = Vec::new();
-        let segments: Vec<_> = runs().map(|run| write_segment(&mut writer, run, &mut offsets)).collect();
+        let segments: Vec<_> =
+            runs().map(|run| write_segment(&mut writer, run, &mut offsets)).collect();
         for (_, bytes) in debug {
             offsets.push(writer.offset());
             writer.write(bytes);
@@ -58,7 +61,10 @@ impl Program {
     }
 
     /// Gives the number of local symbols, which come first.
-    fn write_symbols<'a>(&'a self, writer: &mut SinglePhaseWriter<'a>) -> object::write::Result<u32> {
+    fn write_symbols<'a>(
+        &'a self,
+        writer: &mut SinglePhaseWriter<'a>,
+    ) -> object::write::Result<u32> {
         let (locals, globals): (Vec<_>, Vec<_>) =
             self.symbols.iter().partition(|symbol| symbol.binding == Binding::Local);
         let symbols = || locals.iter().chain(&globals);
@@ -96,7 +102,8 @@ impl Program {
         local_count: u32,
     ) -> object::write::Result<()> {
         let sections = || self.sections.iter().map(|(section, _)| section);
-        let names: Vec<_> = sections().map(|it| writer.add_section_name(it.name.as_bytes())).collect();
+        let names: Vec<_> =
+            sections().map(|it| writer.add_section_name(it.name.as_bytes())).collect();
         writer.write_shstrtab()?;
         writer.write_null_section_header();
         for ((section, name), &sh_offset) in sections().zip(names).zip(offsets) {

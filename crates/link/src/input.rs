@@ -95,7 +95,11 @@ impl Object {
         Self { name: name.into(), sections: Vec::new(), symbols: Vec::new(), groups: Vec::new() }
     }
 
-    pub(crate) fn parse(name: &str, bytes: &[u8], target: &dyn Relocate) -> Result<Self, LinkError> {
+    pub(crate) fn parse(
+        name: &str,
+        bytes: &[u8],
+        target: &dyn Relocate,
+    ) -> Result<Self, LinkError> {
         match FileKind::parse(bytes) {
             Ok(FileKind::Elf32) => Self::parse_elf::<elf::FileHeader32<_>>(name, bytes, target),
             Ok(FileKind::Elf64) => Self::parse_elf::<elf::FileHeader64<_>>(name, bytes, target),
@@ -128,7 +132,8 @@ impl Object {
         bytes: &[u8],
         target: &dyn Relocate,
     ) -> Result<Self, LinkError> {
-        let file = ElfFile::<Elf>::parse(bytes).map_err(|error| LinkError::bad_input(name, error))?;
+        let file =
+            ElfFile::<Elf>::parse(bytes).map_err(|error| LinkError::bad_input(name, error))?;
         check_target(name, &file, target)?;
         if file.kind() != ObjectKind::Relocatable {
             return Err(LinkError::bad_input(name, "already linked; expected an object"));
@@ -175,7 +180,9 @@ fn check_target<Elf: FileHeader>(
     let little = layout.byte_order() == ByteOrder::Little;
     let expected = describe(target.machine(), layout.pointer_size() == 8, little);
     match found.into_iter().zip(expected).find(|(found, expected)| found != expected) {
-        Some((found, expected)) => Err(LinkError::WrongTarget { file: name.into(), found, expected }),
+        Some((found, expected)) => {
+            Err(LinkError::WrongTarget { file: name.into(), found, expected })
+        }
         None => Ok(()),
     }
 }
@@ -211,7 +218,9 @@ fn read_section<Elf: FileHeader>(
             _ => 0,
         };
         match relocation.flags() {
-            RelocationFlags::Elf { r_type } if symbol < symbol_count && offset < bytes.len() as u64 => {
+            RelocationFlags::Elf { r_type }
+                if symbol < symbol_count && offset < bytes.len() as u64 =>
+            {
                 Ok(Relocation { offset, number: r_type.0, symbol, addend: relocation.addend() })
             }
             _ => Err(format!("{name}: invalid relocation at {offset:#x}")),
@@ -235,7 +244,8 @@ fn read_symbol<Elf: FileHeader>(
     section_count: usize,
 ) -> Result<Symbol, Cause> {
     let kind = symbol.kind();
-    let name = if matches!(kind, SymbolKind::Section | SymbolKind::File) { "" } else { symbol.name()? };
+    let name =
+        if matches!(kind, SymbolKind::Section | SymbolKind::File) { "" } else { symbol.name()? };
     let binding = match (symbol.is_local(), symbol.is_weak()) {
         (true, _) => Binding::Local,
         (_, true) => Binding::Weak,

@@ -8,6 +8,7 @@ use tombolo_elf::Relocate;
 
 use crate::LinkError;
 use crate::input::Class;
+use crate::landmark::Landmark;
 use crate::resolve::{Item, Resolved};
 
 pub(crate) const TABLE: &str = ".got";
@@ -93,31 +94,14 @@ impl Layout {
         self.outputs.iter().find(|output| output.name == name)
     }
 
-    /// The address that a name has if no object defines it.
-    pub(crate) fn provided(&self, name: &str) -> Option<u64> {
-        let end_of = |class| self.outputs.iter().rfind(|it| it.class == class).map(Output::end);
-        let start = |section| self.output(section).map(|output| output.address);
-        let end = |section| self.output(section).map(Output::end);
-        match name {
-            "_etext" | "etext" => end_of(Class::Code),
-            "_edata" | "edata" => end_of(Class::Data),
-            "_end" | "end" => end_of(Class::Zeros),
-            "__data_load" => self.output(".data").map(|output| output.load_address),
-            "__data_start" => start(".data"),
-            "__bss_start" => start(".bss"),
-            "__preinit_array_start" => start(".preinit_array"),
-            "__preinit_array_end" => end(".preinit_array"),
-            "__init_array_start" => start(".init_array"),
-            "__init_array_end" => end(".init_array"),
-            "__fini_array_start" => start(".fini_array"),
-            "__fini_array_end" => end(".fini_array"),
-            "__ctors" => start(".ctors"),
-            "__ctors_end" => end(".ctors"),
-            "__dtors" => start(".dtors"),
-            "__dtors_end" => end(".dtors"),
-            "_GLOBAL_OFFSET_TABLE_" => start(TABLE),
-            _ if let Some(section) = name.strip_prefix("__start_") => start(section),
-            _ => end(name.strip_prefix("__stop_")?),
+    pub(crate) fn address_of(&self, landmark: Landmark<'_>) -> Option<u64> {
+        match landmark {
+            Landmark::Start(section) => self.output(section).map(|output| output.address),
+            Landmark::End(section) => self.output(section).map(Output::end),
+            Landmark::EndOfAll(class) => {
+                self.outputs.iter().rfind(|output| output.class == class).map(Output::end)
+            }
+            Landmark::DataInImage => self.output(".data").map(|output| output.load_address),
         }
     }
 
@@ -142,7 +126,11 @@ impl Layout {
                 next = place(data_address, output.alignment, 0)?.start;
                 shift = load_address.wrapping_sub(next);
             }
-            next = if output.class == Class::Debug { 0 } else { place(next, output.alignment, 0)?.start };
+            next = if output.class == Class::Debug {
+                0
+            } else {
+                place(next, output.alignment, 0)?.start
+            };
             (output.address, output.load_address) = (next, next.wrapping_add(shift));
             if output.name == TABLE {
                 next = place(next, word, word * self.table_entries.len() as u64)?.end;
@@ -163,13 +151,16 @@ impl Layout {
             }
         }
 
-        let variables = self.provided("__data_start")..self.provided("_end");
+        let variables = self.address_of(Landmark::Start(".data"))
+            ..self.address_of(Landmark::EndOfAll(Class::Zeros));
         if placement.data_address.is_some()
             && variables.start < Some(image_end)
             && Some(placement.address) < variables.end
         {
             let image = placement.address..image_end;
-            return Err(LinkError::Layout(format!("the variables overlap the image at {image:#x?}")));
+            return Err(LinkError::Layout(format!(
+                "the variables overlap the image at {image:#x?}"
+            )));
         }
         Ok(())
     }
@@ -177,9 +168,9 @@ impl Layout {
 
 fn gather(resolved: &Resolved, placement: &Placement, word: u64) -> Vec<Output> {
     let first = placement.first_section.as_deref();
-    let usual = USUAL.into_iter().map(|(name, class)| {
-        Output::new(name, class, if class == Class::Code { 1 } else { word })
-    });
+    let usual = USUAL
+        .into_iter()
+        .map(|(name, class)| Output::new(name, class, if class == Class::Code { 1 } else { word }));
     let mut outputs: Vec<_> = usual.collect();
     let mut others = FxHashMap::default();
     for (item, section) in resolved.sections() {
@@ -228,9 +219,13 @@ fn order_by_priority(output: &mut Output, resolved: &Resolved) {
 fn table_entries(resolved: &Resolved, target: &dyn Relocate, word: u64) -> FxHashMap<Item, u64> {
     let mut entries = FxHashMap::default();
     for (item, section) in resolved.sections() {
-        for relocation in section.relocations.iter().filter(|it| target.needs_table_entry(it.number)) {
+        for relocation in
+            section.relocations.iter().filter(|it| target.needs_table_entry(it.number))
+        {
             let next = word * entries.len() as u64;
-            entries.entry(resolved.follow(Item { index: relocation.symbol, ..item })).or_insert(next);
+            entries
+                .entry(resolved.follow(Item { index: relocation.symbol, ..item }))
+                .or_insert(next);
         }
     }
     entries

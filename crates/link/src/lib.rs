@@ -23,6 +23,7 @@ mod archive;
 mod error;
 mod executable;
 mod input;
+mod landmark;
 mod layout;
 mod linker;
 mod program;

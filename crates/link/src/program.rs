@@ -56,7 +56,8 @@ impl Program {
         let (mut symbols, mut provided) = (Vec::new(), FxHashSet::default());
         for (object, file) in resolved.objects.iter().enumerate() {
             for (index, symbol) in file.symbols.iter().enumerate() {
-                let (item, is_provided) = (Item { object, index }, symbol.value == Value::Undefined);
+                let (item, is_provided) =
+                    (Item { object, index }, symbol.value == Value::Undefined);
                 if let Some(address) = addresses.of(item)
                     && !symbol.name.is_empty()
                     && resolved.follow(item) == item

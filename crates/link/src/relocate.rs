@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use tombolo_elf::{Relocate, Site};
 
 use crate::input::{Binding, Class, Value};
+use crate::landmark::Landmark;
 use crate::layout::{Layout, Output, TABLE};
 use crate::resolve::{Item, Resolved};
 use crate::{LinkError, Reference};
@@ -28,8 +29,7 @@ impl Addresses {
                     let (_, start) = layout.places.get(&resolved.home(definition)?)?;
                     Some(start.wrapping_add(offset))
                 }
-                Value::Undefined => (layout.provided(&symbol.name))
-                    .or_else(|| layout.provided(symbol.name.strip_prefix(prefix)?)),
+                Value::Undefined => layout.address_of(Landmark::of(&symbol.name, prefix)?),
                 Value::Common { .. } => None,
             }
         };
@@ -48,7 +48,8 @@ impl Addresses {
     fn undefined(&self, resolved: &Resolved) -> Vec<Reference> {
         let (mut undefined, mut seen) = (Vec::new(), FxHashSet::default());
         for name in resolved.required.iter().filter(|name| resolved.definition(name).is_none()) {
-            undefined.extend(seen.insert(name).then(|| Reference { symbol: name.clone(), place: None }));
+            undefined
+                .extend(seen.insert(name).then(|| Reference { symbol: name.clone(), place: None }));
         }
         for (item, section) in resolved.sections() {
             // These describe all that their object had, even what has been left out.
@@ -57,7 +58,9 @@ impl Addresses {
                 let used = Item { index: relocation.symbol, ..item };
                 let symbol = resolved.symbol(used);
                 let is_excused = match symbol.value {
-                    Value::Undefined => symbol.binding == Binding::Weak || section.class == Class::Debug,
+                    Value::Undefined => {
+                        symbol.binding == Binding::Weak || section.class == Class::Debug
+                    }
                     _ => describes,
                 };
                 if self.of(used).is_none() && !is_excused && seen.insert(&symbol.name) {
@@ -78,7 +81,8 @@ pub(crate) fn fill_sections(
 ) -> Result<Vec<Vec<u8>>, LinkError> {
     let table = layout.output(TABLE).map_or(0, |table| table.address);
     let fill = |output: &Output| {
-        let mut bytes = vec![0; if output.class == Class::Zeros { 0 } else { output.size as usize }];
+        let mut bytes =
+            vec![0; if output.class == Class::Zeros { 0 } else { output.size as usize }];
         if output.name == TABLE {
             fill_table(&mut bytes, layout, addresses, target);
         }
@@ -96,7 +100,8 @@ pub(crate) fn fill_sections(
                 site.addend = relocation.addend;
                 site.table = table as i64;
                 if target.needs_table_entry(relocation.number) {
-                    site.table_entry = (table + layout.table_entries[&resolved.follow(symbol)]) as i64;
+                    site.table_entry =
+                        (table + layout.table_entries[&resolved.follow(symbol)]) as i64;
                 }
                 let field = &mut bytes[relocation.offset as usize..];
                 target.relocate(relocation.number, &site, field).map_err(|cause| {

@@ -11,6 +11,7 @@ use tombolo_elf::Relocate;
 
 use crate::archive::Archives;
 use crate::input::{Binding, Class, Object, Section, Symbol, Value};
+use crate::landmark::Landmark;
 use crate::{LinkError, Member};
 
 /// The sections whose names start like this are used without being referred to.
@@ -116,7 +117,16 @@ impl<'a> Resolver<'a> {
         first_section: Option<&'a str>,
     ) -> Self {
         let (resolved, groups, unvisited, unsearched) = Default::default();
-        Self { target, archives, removes_unused, first_section, resolved, groups, unvisited, unsearched }
+        Self {
+            target,
+            archives,
+            removes_unused,
+            first_section,
+            resolved,
+            groups,
+            unvisited,
+            unsearched,
+        }
     }
 
     pub(crate) fn is_defined(&self, name: &str) -> bool {
@@ -151,6 +161,7 @@ impl<'a> Resolver<'a> {
         mut self,
         library: &mut dyn FnMut(&str) -> Result<Option<Member>, E>,
     ) -> Result<Resolved, E> {
+        let prefix = self.target.data_layout().symbol_prefix();
         loop {
             while let Some(section) = self.unvisited.pop() {
                 self.visit(section);
@@ -161,6 +172,7 @@ impl<'a> Resolver<'a> {
                 None | Some(Strength::Library) if let Some(member) = self.archives.take(&name) => {
                     (member, Origin::Input)
                 }
+                None if Landmark::of(&name, prefix).is_some() => continue,
                 None if let Some(member) = library(&name)? => (member, Origin::Library),
                 _ => continue,
             };
@@ -259,7 +271,12 @@ impl<'a> Resolver<'a> {
                 {
                     symbol.value = Value::At { section: sections.len(), offset: 0 };
                     kept.insert(Item { object, index: sections.len() });
-                    sections.push(Some(Section::zeros(".bss", Class::Zeros, symbol.size, alignment)));
+                    sections.push(Some(Section::zeros(
+                        ".bss",
+                        Class::Zeros,
+                        symbol.size,
+                        alignment,
+                    )));
                 }
             }
         }

@@ -96,8 +96,7 @@ impl Machine {
 
     /// The 64-bit result that has come back in two words.
     pub fn join_wide(&self, words: [u32; 2]) -> u64 {
-        let [high, low] = in_memory_order(self.variant.byte_order(), words);
-        u64::from(high) << 32 | u64::from(low)
+        join(self.variant.byte_order(), words)
     }
 
     /// Carries out the trap word at `address`.
@@ -129,6 +128,12 @@ impl Machine {
         }
         Ok(())
     }
+}
+
+/// The number that has these two words in memory.
+pub(crate) fn join(byte_order: ByteOrder, words: [u32; 2]) -> u64 {
+    let [high, low] = in_memory_order(byte_order, words);
+    u64::from(high) << 32 | u64::from(low)
 }
 
 fn in_memory_order(byte_order: ByteOrder, [high, low]: [u32; 2]) -> [u32; 2] {

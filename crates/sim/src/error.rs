@@ -17,9 +17,12 @@ pub enum LoadError {
         /// The header's `e_flags`.
         flags: u32,
     },
-    /// The file is an object or a shared library, or needs one.
-    #[error("not a statically linked executable")]
+    /// The file is an object.
+    #[error("an object, which must be linked first")]
     NotLinked,
+    /// The file is a shared library, or needs one.
+    #[error("not a statically linked executable")]
+    NotStatic,
     /// The file's byte order is not that of the variant asked for.
     #[error("the file's byte order is not the target's")]
     WrongByteOrder,
@@ -136,6 +139,9 @@ pub enum FaultKind {
     /// The program called `abort`, or raised a signal.
     #[error("abort")]
     Abort,
+    /// A `printf` conversion with this letter, which the built-in runtime lacks.
+    #[error("unsupported `printf` conversion {0:?}")]
+    UnsupportedFormat(char),
     /// The program ran more instructions than allowed.
     #[error("step limit reached")]
     StepLimit,

@@ -24,6 +24,7 @@ mod error;
 mod load;
 mod machine;
 mod memory;
+mod printf;
 mod processor;
 mod profile;
 mod report;

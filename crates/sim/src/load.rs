@@ -16,13 +16,13 @@ impl Machine {
     /// A machine that is about to start the executable `elf`, on the processor that its header
     /// names. J2's code is marked as SH-2's, so both run on J2.
     pub fn load(elf: &[u8]) -> Result<Self, LoadError> {
-        let file = File::parse(elf).map_err(malformed)?;
+        let file = parse(elf)?;
         Self::load_file(&file, variant_of(&file)?)
     }
 
     /// A machine of `variant` that is about to start the executable `elf`.
     pub fn load_as(elf: &[u8], variant: Variant) -> Result<Self, LoadError> {
-        let file = File::parse(elf).map_err(malformed)?;
+        let file = parse(elf)?;
         if variant_of(&file)?.byte_order() != variant.byte_order() {
             return Err(LoadError::WrongByteOrder);
         }
@@ -31,14 +31,8 @@ impl Machine {
 
     fn load_file(file: &File<'_>, variant: Variant) -> Result<Self, LoadError> {
         let endian = file.endian();
-        let segments = |kind| {
-            file.elf_program_headers().iter().filter(move |header| header.p_type(endian) == kind)
-        };
-        if file.kind() != ObjectKind::Executable || segments(elf::PT_INTERP).next().is_some() {
-            return Err(LoadError::NotLinked);
-        }
         let mut machine = Self::new(variant);
-        for segment in segments(elf::PT_LOAD).filter(|header| header.p_memsz(endian) > 0) {
+        for segment in segments(file, elf::PT_LOAD).filter(|header| header.p_memsz(endian) > 0) {
             let bytes = (segment.data(endian, file.data()))
                 .map_err(|()| malformed("a segment reaches past the end of the file"))?;
             machine.memory.map(segment.p_vaddr(endian))?;
@@ -48,6 +42,22 @@ impl Machine {
         machine.start_at(file.entry() as u32);
         Ok(machine)
     }
+}
+
+fn parse(elf: &[u8]) -> Result<File<'_>, LoadError> {
+    let file = File::parse(elf).map_err(malformed)?;
+    match file.kind() {
+        ObjectKind::Relocatable => Err(LoadError::NotLinked),
+        ObjectKind::Executable if segments(&file, elf::PT_INTERP).next().is_none() => Ok(file),
+        _ => Err(LoadError::NotStatic),
+    }
+}
+
+fn segments<'a>(
+    file: &'a File<'_>,
+    kind: elf::ProgramType,
+) -> impl Iterator<Item = &'a elf::ProgramHeader32<Endianness>> {
+    file.elf_program_headers().iter().filter(move |header| header.p_type(file.endian()) == kind)
 }
 
 fn malformed(cause: impl ToString) -> LoadError {

@@ -8,10 +8,11 @@ use tombolo_target::{Reg, TargetDescription};
 
 use crate::block::{Block, BlockCache};
 use crate::call::HostFunction;
+use crate::printf::FORMAT_CALL;
 use crate::processor::{Processor, Stop};
 use crate::profile::Profiler;
 use crate::symbols::Symbols;
-use crate::system::{self, System};
+use crate::system::{SYSTEM_CALL, System};
 use crate::timing::Clock;
 use crate::{Fault, FaultKind, Memory, Profile, Stats};
 
@@ -256,7 +257,8 @@ impl Machine {
             Stop::TrapAlways(number) => {
                 self.retire(block, index + 1);
                 match number {
-                    system::SYSTEM_CALL => return self.system_call(),
+                    SYSTEM_CALL => return self.system_call(),
+                    FORMAT_CALL => self.format_call()?,
                     _ => self.processor.enter_trap(&mut self.memory, number)?,
                 }
             }

@@ -55,6 +55,8 @@ pub(crate) struct Timing {
     needs_multiplier: Option<u16>,
     /// When the block's last multiplication is done.
     frees_multiplier: u16,
+    /// Whether that is in the delay slot, and so starts after the cycle that a taken branch adds.
+    multiplies_in_slot: bool,
     /// The registers that the first instruction reads or writes.
     first_uses: u64,
     /// The registers that the last instruction loads.
@@ -80,12 +82,14 @@ impl Timing {
             (_, timing::POP | timing::MAC) => 2,
             _ => 1,
         };
-        match row.timing() {
-            timing::MUL_16 => self.frees_multiplier = self.cycles + 2,
-            timing::MUL_32 | timing::MUL_64 | timing::MAC => {
-                self.frees_multiplier = self.cycles + 3;
-            }
-            _ => {}
+        let multiplier_busy = match row.timing() {
+            timing::MUL_16 => 2,
+            timing::MUL_32 | timing::MUL_64 | timing::MAC => 3,
+            _ => 0,
+        };
+        if multiplier_busy > 0 {
+            self.frees_multiplier = self.cycles + multiplier_busy;
+            self.multiplies_in_slot = self.branch_cycles > 0;
         }
         if row.has(Flags::CONTROL_FLOW) {
             self.branch_cycles = if row.has(Flags::DELAYED) { 1 } else { 2 };
@@ -125,8 +129,9 @@ impl Clock {
         let now = self.total.cycles;
         let mut start = now + u64::from(self.loading & block.first_uses != 0);
         if let Some(needed) = block.needs_multiplier {
+            let delay = u64::from(block.multiplies_in_slot && branched);
             start = start.max(self.multiplier_free.saturating_sub(needed.into()));
-            self.multiplier_free = start + u64::from(block.frees_multiplier);
+            self.multiplier_free = start + u64::from(block.frees_multiplier) + delay;
         }
         self.loading = block.last_loads;
         let branch_cycles = u64::from(block.branch_cycles) * u64::from(branched);

@@ -25,7 +25,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-struct Tombolo;
+pub(crate) struct Tombolo;
 
 impl Host for Tombolo {
     type Error = anyhow::Error;

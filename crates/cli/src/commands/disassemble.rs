@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     base: Option<u32>,
 }
 
-fn address(text: &str) -> Result<u32, &'static str> {
+pub(super) fn address(text: &str) -> Result<u32, &'static str> {
     let number = tombolo_mc::asm::integer(text).and_then(|number| number.try_into().ok());
     number.ok_or("expected a 32-bit address, such as 0x8c010000")
 }

@@ -1,10 +1,11 @@
 //! The subcommands, one to a file.
 
-mod assemble;
-mod cc;
+pub(crate) mod assemble;
+pub(crate) mod cc;
 mod compile;
 mod disassemble;
 mod doctor;
+mod link;
 mod run;
 
 use std::process::ExitCode;
@@ -24,6 +25,8 @@ pub(crate) enum Command {
     Dis(disassemble::Arguments),
     /// Say which tools `cc` has found, and what to install
     Doctor,
+    /// Link an executable or a flat image, with the built-in runtime
+    Link(link::Arguments),
     /// Run a program in the simulator
     Run(run::Arguments),
 }
@@ -36,6 +39,7 @@ impl Command {
             Self::As(arguments) => assemble::run(arguments),
             Self::Dis(arguments) => disassemble::run(arguments),
             Self::Doctor => doctor::run(),
+            Self::Link(arguments) => link::run(arguments),
             Self::Run(arguments) => run::run(arguments),
         }
     }

@@ -6,18 +6,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use tombolo_sim::{FaultKind, Machine};
+use tombolo_runtime::Runtime;
+use tombolo_sim::{FaultKind, LoadError, Machine};
 
 use crate::files;
-use crate::target::TargetArguments;
+use crate::program::Inputs;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A linked ELF file
-    input: PathBuf,
-
     #[command(flatten)]
-    target: TargetArguments,
+    inputs: Inputs,
 
     /// Print cycles and instructions on standard error
     #[arg(long)]
@@ -48,9 +46,9 @@ pub(crate) struct Arguments {
     arguments: Vec<OsString>,
 }
 
-pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
-    let mut machine = load(&arguments)?;
-    let words = std::iter::once(arguments.input.as_os_str());
+pub(crate) fn run(mut arguments: Arguments) -> Result<ExitCode> {
+    let mut machine = load(&mut arguments.inputs)?;
+    let words = std::iter::once(arguments.inputs.paths[0].as_os_str());
     let words = words.chain(arguments.arguments.iter().map(OsString::as_os_str));
     machine.set_arguments(words.map(|word| word.as_encoded_bytes()));
     machine.set_step_limit(arguments.max_steps);
@@ -84,7 +82,8 @@ const SIGNALLED: u8 = 128;
 fn treatment(kind: FaultKind) -> (u8, &'static str) {
     use FaultKind::*;
     let (signal, advice) = match kind {
-        IllegalInstruction(_) | IllegalSlot(_) | Sleep => (4, ""),
+        IllegalInstruction(_) => (4, "; --target chooses the processor"),
+        IllegalSlot(_) | Sleep => (4, ""),
         Trap | UnhandledTrap(_) => (5, ""),
         Abort => (6, ""),
         Misaligned { .. } => (7, ""),
@@ -97,14 +96,25 @@ fn treatment(kind: FaultKind) -> (u8, &'static str) {
     (SIGNALLED + signal, advice)
 }
 
-fn load(arguments: &Arguments) -> Result<Machine> {
-    let elf = files::read_input(&arguments.input)?;
-    let machine = if arguments.target.is_default() {
-        Machine::load(&elf)
-    } else {
-        Machine::load_as(&elf, arguments.target.variant()?)
-    };
-    machine.with_context(|| format!("cannot load {}", arguments.input.display()))
+/// One file that is linked already runs as it is. Anything else is linked with the runtime.
+fn load(inputs: &mut Inputs) -> Result<Machine> {
+    let binaries = inputs.read_binaries()?;
+    if let [Some(elf)] = &binaries[..]
+        && elf.starts_with(b"\x7fELF")
+    {
+        let machine = if inputs.target.is_default() {
+            Machine::load(elf)
+        } else {
+            Machine::load_as(elf, inputs.target.variant()?)
+        };
+        if !matches!(machine, Err(LoadError::NotLinked)) {
+            return machine.with_context(|| format!("cannot load {}", inputs.paths[0].display()));
+        }
+    }
+    let variant = inputs.choose_variant(&binaries)?;
+    let (mut linker, mut runtime) = (inputs.linker(&variant, binaries)?, Runtime::new(variant));
+    linker.set_entry(runtime.entry());
+    Ok(Machine::load_as(&inputs.link(linker, &mut runtime)?.elf()?, variant)?)
 }
 
 fn report(machine: &Machine, arguments: &Arguments) -> Result<()> {
