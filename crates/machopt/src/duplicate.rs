@@ -20,7 +20,7 @@ const MIN_FREQUENCY: f32 = 0.05;
 /// How many blocks may be copied, one after another, in the place of one jump.
 const MAX_COPIES: usize = 3;
 
-/// Drops from `order` the blocks that nothing leads to any more.
+/// May renumber the blocks, and then updates `order`.
 pub(crate) fn tails(machine: &Machine, function: &mut Function, order: &mut Vec<Block>) {
     let mut following = vec![None; function.blocks().len()];
     for pair in order.windows(2) {
@@ -50,6 +50,10 @@ pub(crate) fn tails(machine: &Machine, function: &mut Function, order: &mut Vec<
     if changed {
         let entries = flow::count_entries(function);
         order.retain(|block| entries[block.index()] > 0);
+        // A block that is left with one way in joins its predecessor.
+        function.reorder_blocks(order);
+        flow::simplify(machine, function);
+        *order = function.blocks().collect();
     }
 }
 

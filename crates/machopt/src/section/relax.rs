@@ -16,9 +16,6 @@ use crate::code::{Content, Goal, Item, SiteData};
 /// The rounds in which branches may hop. After them, forms only grow.
 const HOPPING_ROUNDS: u32 = 4;
 
-/// The bytes by which a hop must be within reach, since the code between is still growing.
-const HOP_MARGIN: i64 = 12;
-
 /// How many sites on either side of a branch are tried for a hop.
 const HOP_TRIES: usize = 4;
 
@@ -178,7 +175,7 @@ impl Plan<'_> {
                 !site.data.slot_changes_condition
                     && forms.inst(code, &site.data) == forms.inst(code, &other.data)
             };
-            site.shape.reaches(here, (address, address), HOP_MARGIN)
+            site.shape.can_hop(here, address)
                 && (!is_conditional || tests_the_same())
                 && (other.via.is_none() || code.is_small)
         };
@@ -210,7 +207,7 @@ impl Plan<'_> {
         let next = barriers.partition_point(|barrier| barrier.end <= here);
         let around = next.saturating_sub(1)..barriers.len().min(next + 1);
         let nearest = (barriers[around].iter_mut())
-            .filter(|barrier| site.shape.reaches(here, (barrier.end, barrier.end), HOP_MARGIN))
+            .filter(|barrier| site.shape.can_hop(here, barrier.end))
             .min_by_key(|barrier| barrier.end.abs_diff(here));
         let Some(barrier) = nearest else { return Ok(None) };
 

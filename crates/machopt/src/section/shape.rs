@@ -69,6 +69,12 @@ impl Shape {
         (base + field.row.reach().min(), base + field.row.reach().max())
     }
 
+    /// Whether the form at `address` reaches `entry` even if the code between still grows a little.
+    pub(super) fn can_hop(&self, address: i64, entry: i64) -> bool {
+        let margin = self.destination.map_or(0, |field| field.row.reach().max() / 20);
+        self.reaches(address, (entry, entry), margin)
+    }
+
     /// Whether the form at `address` reaches from `lowest` to `highest` with `margin` to spare.
     #[inline]
     pub(super) fn reaches(&self, address: i64, (lowest, highest): (i64, i64), margin: i64) -> bool {

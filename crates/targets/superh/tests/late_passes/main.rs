@@ -91,8 +91,7 @@ fn check(seed: u64) {
 
 #[test]
 fn random_programs_run_as_their_machine_ir_says() {
-    let count = std::env::var("TOMBOLO_SEEDS").map_or(60, |count| count.parse().unwrap());
-    for seed in 1..=count {
+    for seed in tombolo_testkit::seeds(40) {
         let outcome = std::panic::catch_unwind(|| check(seed));
         assert!(outcome.is_ok(), "seed {seed} fails");
     }

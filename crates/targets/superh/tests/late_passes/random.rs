@@ -25,7 +25,7 @@ pub(crate) fn program(seed: u64) -> String {
             slot_words: [1, 4, 20, 60, 400][rng.usize(..5)],
             // From a handful of instructions to some past the reach of every short form.
             blocks: [1, 3, 6, 12, 40, 150][rng.usize(..6)],
-            block_length: if seed % 40 == 0 { 400 } else { 2 << rng.u32(..5) },
+            block_length: if seed % 40 == 39 { 400 } else { 2 << rng.u32(..5) },
             literals: 2 << rng.u32(..12),
             index,
             tails: Vec::new(),

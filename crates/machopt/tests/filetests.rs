@@ -1,0 +1,77 @@
+//! Each step alone, on the toy target.
+
+use tombolo_ir::Module;
+use tombolo_machopt::{Code, Definition};
+use tombolo_mc::{Expr, ObjectStreamer, Streamer, TextStreamer};
+use tombolo_mir::{Constant, Function, Stage, Symbol, verify};
+use tombolo_testkit::toy::{self, Toy};
+use tombolo_testkit::{filetest, random_function, seeds};
+
+/// Fills the delay slots of arranged functions, and emits them as one section.
+fn emit(functions: Vec<Function>, module: &Module, out: &mut dyn Streamer) {
+    let machine = toy::machine();
+    let name = |symbol: Symbol| module.symbols().get(symbol).map_or("f", |data| data.name());
+    let codes: Vec<_> = functions.into_iter().map(|it| Code::new(&machine, &Toy, it)).collect();
+    let definitions: Vec<_> =
+        codes.iter().map(|code| Definition::new(code, out.symbol(name(code.symbol())))).collect();
+    let mut resolve = |constant: &Constant, out: &mut dyn Streamer| match constant {
+        &Constant::Address(symbol, offset) => {
+            Expr::from(out.symbol(name(symbol))).plus(offset.into())
+        }
+        Constant::Routine(name) => out.symbol(name).into(),
+        other => panic!("{other:?} needs no resolving"),
+    };
+    tombolo_machopt::emit(&machine, &Toy, &definitions, &mut resolve, out).unwrap();
+}
+
+#[test]
+fn tidy() {
+    filetest::run("tests/tidy", |case| {
+        toy::transform(case, [Stage::Allocated; 2], |machine, function| {
+            tombolo_machopt::tidy(machine, &Toy, function);
+            Ok(())
+        })
+    });
+}
+
+#[test]
+fn arrange() {
+    filetest::run("tests/arrange", |case| {
+        toy::transform(case, [Stage::FrameLowered; 2], |machine, function| {
+            tombolo_machopt::arrange(machine, &Toy, &Toy, function);
+            Ok(())
+        })
+    });
+}
+
+#[test]
+fn fill_and_emit() {
+    filetest::run("tests/emit", |case| {
+        let (module, functions) = toy::parse(case, Stage::FrameLowered)?;
+        let mut object = ObjectStreamer::new(&Toy);
+        emit(functions.clone(), &module, &mut object);
+        object.finish()?;
+        let mut text = TextStreamer::new(&Toy);
+        emit(functions, &module, &mut text);
+        let is_code = |line: &&str| ![".type", ".size", ".text"].iter().any(|it| line.contains(it));
+        Ok(text.finish()?.lines().filter(is_code).flat_map(|line| [line, "\n"]).collect())
+    });
+}
+
+/// The toy's fields are so short that nearly every branch and literal is at the edge of its reach,
+/// and the streamer refuses any that is beyond it.
+#[test]
+fn every_field_of_a_random_function_reaches() {
+    let machine = toy::machine();
+    for seed in seeds(300) {
+        let mut function = random_function(seed);
+        tombolo_regalloc::allocate(&machine, &mut function).unwrap();
+        tombolo_machopt::tidy(&machine, &Toy, &mut function);
+        tombolo_frame::lower(&machine, &Toy, &mut function).unwrap();
+        tombolo_machopt::arrange(&machine, &Toy, &Toy, &mut function);
+        assert_eq!(verify(&machine, &function, Stage::FrameLowered), Ok(()), "seed {seed}");
+        let mut object = ObjectStreamer::new(&Toy);
+        emit(vec![function], &Module::new(), &mut object);
+        assert_eq!(object.finish().err(), None, "seed {seed}");
+    }
+}
