@@ -1,0 +1,67 @@
+//! Gives a module's symbols their names and properties in the object.
+
+use tombolo_ir::{Linkage, Symbol, Symbols, Visibility};
+use tombolo_mc::{self as mc, Binding, Expr, Streamer};
+
+/// The object's symbol for each of the module's. One that nothing mentions never gets one.
+pub(crate) struct SymbolMap<'a> {
+    symbols: &'a Symbols,
+    prefix: &'static str,
+    made: Vec<Option<mc::Symbol>>,
+}
+
+impl<'a> SymbolMap<'a> {
+    pub(crate) fn new(symbols: &'a Symbols, prefix: &'static str) -> Self {
+        Self { symbols, prefix, made: vec![None; symbols.iter().len()] }
+    }
+
+    pub(crate) fn get(&mut self, symbol: Symbol, out: &mut dyn Streamer) -> mc::Symbol {
+        if let Some(made) = self.made[symbol.index()] {
+            return made;
+        }
+        let data = &self.symbols[symbol];
+        let made = if data.linkage == Linkage::Private {
+            out.label()
+        } else {
+            self.named(data.name(), out)
+        };
+        match data.linkage {
+            Linkage::External => out.set_binding(made, Binding::Global),
+            Linkage::Weak => out.set_binding(made, Binding::Weak),
+            _ => {}
+        }
+        match data.visibility {
+            _ if data.linkage == Linkage::Private => {}
+            Visibility::Default => {}
+            Visibility::Hidden => out.set_visibility(made, mc::Visibility::Hidden),
+            Visibility::Protected => out.set_visibility(made, mc::Visibility::Protected),
+        }
+        *self.made[symbol.index()].insert(made)
+    }
+
+    pub(crate) fn address(&mut self, symbol: Symbol, offset: i64, out: &mut dyn Streamer) -> Expr {
+        Expr::address(self.get(symbol, out)).plus(offset)
+    }
+
+    /// The symbol of a support routine. The module's own declaration of it, if it has one, counts.
+    pub(crate) fn routine(&mut self, name: &str, out: &mut dyn Streamer) -> mc::Symbol {
+        match self.symbols.find(name) {
+            Some(symbol) if self.symbols[symbol].linkage != Linkage::Private => {
+                self.get(symbol, out)
+            }
+            _ => self.named(name, out),
+        }
+    }
+
+    fn named(&self, name: &str, out: &mut dyn Streamer) -> mc::Symbol {
+        match name.strip_prefix('\u{1}') {
+            Some(exact) => out.symbol(exact),
+            None => out.symbol(&[self.prefix, name].concat()),
+        }
+    }
+}
+
+/// The name of a section for one symbol alone.
+pub(crate) fn own_section(kind: &str, name: &str) -> String {
+    format!("{kind}.{}", name.trim_start_matches('\u{1}'))
+}
