@@ -5,10 +5,15 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use tombolo::ir::{Verifier, text};
+use tombolo::{Compiler, OptLevel, Target, llvm};
 
 use crate::diagnostic::UsageError;
 use crate::files::Source;
 use crate::target::TargetArguments;
+
+/// The environment variable that has every stage's output checked.
+const SELF_CHECKS: &str = "TOMBOLO_SELF_CHECKS";
 
 /// The two kinds of IR text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,10 +76,47 @@ pub(crate) struct Options {
 
 /// Reads `source` and gives what `options.emit` asks for.
 pub(crate) fn compile(source: &Source, language: Language, options: &Options) -> Result<Vec<u8>> {
-    let Options { target, level, mid_end, threads, emit, .. } = options;
-    let flags: Vec<_> = target.flags().collect();
-    let layout = (options.function_sections, options.data_sections, options.position_independent);
-    let request = (language, level, mid_end, threads, emit, layout);
-    let cause = format!("no code generator for {} {flags:?} {request:?}", target.name());
-    bail!(source.error_at(1, 1, cause))
+    let compiler = compiler(options)?;
+    let module = match language {
+        Language::Tombolo => {
+            text::parse(&source.bytes).map_err(|error| source.error_at(error.offset(), error))
+        }
+        Language::Llvm => llvm::read(&source.bytes, &compiler.target().data_layout())
+            .map_err(|error| source.error_at(error.offset(), error)),
+    }?;
+    let output = match options.emit {
+        Emit::Object => compiler.object(module),
+        Emit::Assembly => compiler.assembly(module).map(String::into_bytes),
+        Emit::MachineIr => compiler.machine_ir(module).map(String::into_bytes),
+        Emit::Ir => {
+            let verified =
+                Verifier::new(compiler.target().data_layout().pointer_size()).module(&module);
+            verified.map(|()| module.to_string().into_bytes()).map_err(Into::into)
+        }
+    };
+    output.map_err(|error| match error.offset() {
+        Some(offset) => source.error_at(offset, error).into(),
+        None => anyhow::Error::new(error).context(source.name.clone()),
+    })
+}
+
+fn compiler(options: &Options) -> Result<Compiler> {
+    let target = Target::with_flags(options.target.name(), options.target.flags());
+    let target = target.map_err(|error| UsageError(error.to_string()))?;
+    if options.position_independent {
+        bail!(UsageError("position-independent code is not supported".into()));
+    }
+    let level = match options.level {
+        Level::None => OptLevel::None,
+        Level::Speed => OptLevel::Speed,
+        Level::Size => OptLevel::Size,
+    };
+    let _ = options.mid_end;
+    let threads = options.threads.or(std::thread::available_parallelism().ok());
+    Ok(Compiler::new(target)
+        .opt_level(level)
+        .threads(threads.unwrap_or(NonZeroUsize::MIN))
+        .function_sections(options.function_sections)
+        .data_sections(options.data_sections)
+        .self_checks(std::env::var_os(SELF_CHECKS).is_some()))
 }

@@ -12,24 +12,33 @@ use crate::diagnostic::SourceError;
 /// A text input with the name that messages give it.
 pub(crate) struct Source {
     pub(crate) name: String,
-    pub(crate) text: String,
+    pub(crate) bytes: Vec<u8>,
 }
 
 impl Source {
-    pub(crate) fn new(name: &str, bytes: Vec<u8>) -> Result<Self> {
-        let text = String::from_utf8(bytes).with_context(|| format!("{name} is not UTF-8 text"))?;
-        Ok(Self { name: name.into(), text })
+    pub(crate) fn new(name: &str, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), bytes }
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let name = if is_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
-        Self::new(&name, read_input(path)?)
+        Ok(Self::new(&name, read_input(path)?))
     }
 
-    /// An error that shows its line. Lines and columns count from 1, columns in bytes.
-    pub(crate) fn error_at(&self, line: usize, column: usize, cause: impl Display) -> SourceError {
-        let line_text = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default().into();
-        SourceError { file: self.name.clone(), line, column, cause: cause.to_string(), line_text }
+    /// An error that shows the line of the byte at `offset`.
+    pub(crate) fn error_at(&self, offset: usize, cause: impl Display) -> SourceError {
+        let (before, after) = self.bytes.split_at(offset.min(self.bytes.len()));
+        let is_newline = |&byte: &u8| byte == b'\n';
+        let [start, rest] = [before.rsplit(is_newline).next(), after.split(is_newline).next()]
+            .map(|part| String::from_utf8_lossy(part.unwrap_or_default()));
+        let start = start.trim_start_matches('\u{feff}');
+        SourceError {
+            file: self.name.clone(),
+            line: before.iter().filter(|byte| is_newline(byte)).count() + 1,
+            column: start.len() + 1,
+            cause: cause.to_string(),
+            line_text: [start, rest.trim_end()].concat(),
+        }
     }
 }
 

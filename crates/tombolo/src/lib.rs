@@ -29,3 +29,4 @@ pub use compiler::{Compiler, OptLevel};
 pub use error::{Error, TargetError};
 pub use target::{Backend, InitializerSections, Target};
 pub use tombolo_ir as ir;
+pub use tombolo_llvm as llvm;

@@ -46,7 +46,7 @@ impl Host for Tombolo {
             data_sections: code.data_sections,
             position_independent: code.position_independent,
         };
-        backend::compile(&Source::new(name, ir)?, Language::Llvm, &options)
+        backend::compile(&Source::new(name, ir), Language::Llvm, &options)
     }
 
     fn assemble(&self, name: &str, text: Vec<u8>, code: &CodeOptions) -> Result<Vec<u8>> {
