@@ -80,12 +80,15 @@ fn new_program(
         minimum_instruction_length: instruction_unit(target),
         ..LineEncoding::default()
     };
-    let directory =
-        primary.and_then(|file| file.directory.as_deref()).filter(|name| !name.is_empty());
+    // Only DWARF 5 lists the working directory.
+let directory = match primary.and_then(|file| file.directory.as_deref()) {
+ None | Some([]) => LineString::String(Vec::new()),
+ Some(directory) => text(directory)?,
+};
     Ok(LineProgram::new(
         encoding(target, if primary.is_some() { 5 } else { 3 }),
         line_encoding,
-        text(directory.unwrap_or(b"."))?,
+        directory,
         None,
         text(primary.map_or(b".", |file| &file.path))?,
         None,
@@ -115,7 +118,7 @@ fn add_file(
         if program.files().size_hint().0 > count {
             return Ok(id);
         }
-        directory.extend(if directory.is_empty() { &b"./"[..] } else { b"/." });
+        directory.extend(if directory.is_empty() { &b"."[..] } else { b"/." });
     }
 }
 

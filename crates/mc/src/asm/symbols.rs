@@ -161,8 +161,16 @@ impl Symbols {
     }
 
     pub(super) fn is_exported(&self, symbol: Symbol) -> bool {
-        let binding = self.attributes.get(&symbol).and_then(|attributes| attributes.binding);
-        binding.is_some_and(|binding| binding != Binding::Local)
+        self.binding(symbol).is_some_and(|binding| binding != Binding::Local)
+    }
+
+    /// Another object may replace a weak symbol, so its value here settles nothing.
+    fn is_weak(&self, symbol: Symbol) -> bool {
+        self.binding(symbol) == Some(Binding::Weak)
+    }
+
+    fn binding(&self, symbol: Symbol) -> Option<Binding> {
+        self.attributes.get(&symbol)?.binding
     }
 
     pub(super) fn attributes_mut(&mut self, symbol: Symbol) -> &mut Attributes {
@@ -219,7 +227,7 @@ impl Symbols {
     #[inline]
     pub(super) fn use_of(&self, symbol: Symbol) -> Expr {
         let value = self.formula(symbol).and_then(|formula| formula.value.ok());
-        value.filter(|value| value.as_constant().is_some()).unwrap_or(symbol.into())
+        value.filter(|value| value.as_constant().is_some() && !self.is_weak(symbol)).unwrap_or(symbol.into())
     }
 
     /// `left operator right`, computed now if possible and otherwise once more is known.
@@ -354,8 +362,8 @@ impl Symbols {
     /// Replaces the formulas in `value` with what they were last found to be.
     #[inline]
     fn substitute(&self, value: Expr) -> Result<Expr, Unknown> {
-        let term = |symbol: Option<Symbol>| match symbol.and_then(|symbol| self.formula(symbol)) {
-            Some(formula) if formula.position.is_none() => formula.value,
+        let term = |symbol: Option<Symbol>| match symbol.and_then(|symbol| Some((symbol, self.formula(symbol)?))) {
+            Some((symbol, formula)) if formula.position.is_none() && !self.is_weak(symbol) => formula.value,
             _ => Ok(Expr { symbol, ..Expr::constant(0) }),
         };
         let mut added = term(value.symbol)?.plus(value.addend);

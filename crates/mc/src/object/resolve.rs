@@ -95,11 +95,12 @@ impl ObjectStreamer<'_> {
     #[inline]
     fn simplify(&self, mut value: Expr) -> Expr {
         let place = |symbol: Option<Symbol>| symbol.map(|symbol| self.place_of(symbol));
-        match place(value.symbol) {
+        let is_weak = |symbol: Symbol| self.symbols[symbol.index()].binding == Some(Binding::Weak);
+match place(value.symbol) {
             Some(Place::Beyond(root, offset)) => {
                 value = Expr { symbol: Some(root), ..value.plus(offset) };
             }
-            Some(Place::Absolute(number)) if value.modifier.is_none() => {
+            Some(Place::Absolute(number)) if value.modifier.is_none() && !value.symbol.is_some_and(is_weak) => {
                 value = Expr { symbol: None, ..value.plus(number) };
             }
             _ => {}

@@ -65,7 +65,9 @@ impl Syntax for Variant {
             b"big" => TargetDirective::ByteOrder(ByteOrder::Big),
             b"little" => TargetDirective::ByteOrder(ByteOrder::Little),
             // `.uses` helps a linker that shortens calls.
-            b"uses" | b"form" | b"heading" | b"page" | b"program" => TargetDirective::Hint,
+            b"uses" | b"import" | b"form" | b"heading" | b"page" | b"program" => {
+                TargetDirective::Hint
+            }
             _ => return None,
         })
     }
