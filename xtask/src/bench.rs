@@ -18,7 +18,7 @@ pub(crate) struct Arguments {
     libraries: Vec<String>,
 
     /// What to measure
-    #[arg(long, value_delimiter = ',', default_value = "cycles,bytes,compile,llc")]
+    #[arg(long, value_delimiter = ',', default_value = "cycles,bytes,as,compile,llc")]
     parts: Vec<Part>,
 
     #[command(flatten)]
@@ -31,6 +31,8 @@ enum Part {
     Cycles,
     /// Code and data of each library at -Os
     Bytes,
+    /// The CPU time of `as` and `dis` on SQLite, beside that of binutils
+    As,
     /// Our CPU time and peak memory on SQLite's IR
     Compile,
     /// The same for llc-19
@@ -41,7 +43,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { selection, parts, .. } = arguments;
     let libraries = libraries::select(&arguments.libraries)?;
     let timed = parts.contains(&Part::Compile);
-    let tombolo = selection.binary.tombolo(if timed { "release" } else { "quick" })?;
+    let tombolo = selection.binary.tombolo(if timed || parts.contains(&Part::As) {
+        "release"
+    } else {
+        "quick"
+    })?;
     for target in selection.targets(&["sh2eb-elf"])? {
         let pair = |default_level| {
             let level = selection.level_or(default_level);
@@ -54,6 +60,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         }
         if parts.contains(&Part::Bytes) {
             compare(&libraries, &pair(Level::Os)?, ["bytes"], bytes)?;
+        }
+        if parts.contains(&Part::As) {
+            crate::assembler::speed::measure(&tombolo, &target)?;
         }
         if timed || parts.contains(&Part::Llc) {
             compile_time(

@@ -1,6 +1,7 @@
 //! The checks and measurements that need more than Rust: `cargo xtask --help` lists them.
 
 mod abi;
+mod assembler;
 mod bench;
 mod bless;
 mod corpus;
@@ -45,6 +46,8 @@ enum Task {
     Abi(abi::Arguments),
     /// Check that `tombolo cc` behaves as build systems expect GCC to
     Driver(driver::Arguments),
+    /// Compare the assembler and the disassembler with binutils
+    Assembler(assembler::Arguments),
     /// Compare the simulator with QEMU and GDB's on random instruction sequences
     Simcheck(simcheck::Arguments),
 }
@@ -59,6 +62,7 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Simcheck(arguments) => simcheck::run(&arguments),
         Task::Bless { package } => bless::bless(package.as_deref()),
+        Task::Assembler(arguments) => assembler::run(&arguments),
         Task::Tools => tools::install(),
         Task::Corpus(arguments) => corpus::run(&arguments),
         Task::Bench(arguments) => bench::run(&arguments),

@@ -52,15 +52,20 @@ pub(crate) fn torture(arguments: &Arguments) -> Result<()> {
     run_all("torture", units.collect(), &["j2", "sh4-linux-gnu"], runner, arguments)
 }
 
+/// GCC's release archive.
+pub(crate) fn gcc_source() -> PathBuf {
+    env::var_os("TOMBOLO_GCC_SOURCE").unwrap_or(GCC_SOURCE.into()).into()
+}
+
 fn unpack_torture_tests() -> Result<PathBuf> {
     let parent = workspace::scratch("gcc-source")?;
     let (tests, unfinished) = (parent.join("tests"), parent.join("unfinished"));
     if !tests.exists() {
         workspace::empty(&unfinished)?;
-        let archive = env::var_os("TOMBOLO_GCC_SOURCE").unwrap_or(GCC_SOURCE.into());
+
         let members = ["--strip-components=5", "--wildcards", "*/gcc.c-torture/execute/*"];
         let mut tar = tools::command("tar");
-        tar.arg("-C").arg(&unfinished).arg("-xf").arg(archive).args(members);
+        tar.arg("-C").arg(&unfinished).arg("-xf").arg(gcc_source()).args(members);
         tar.text().context("cannot unpack GCC's tests, which `cargo xtask tools` installs")?;
         fs::rename(unfinished, &tests)?;
     }

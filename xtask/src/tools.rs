@@ -78,16 +78,18 @@ fn install_host_packages() -> Result<()> {
         .with_context(advice)
 }
 
-/// Downloads with a private copy of apt's state, in which nothing is installed yet.
-fn unpack_superh_packages(root: &Path) -> Result<()> {
-    let apt = workspace::scratch("apt")?;
+/// Makes a private copy of apt's state in the folder `apt`, in which nothing is installed yet, for
+/// packages of one `kind` and `suite`. Gives the options that make `apt-get` use it.
+pub(crate) fn private_apt(apt: &Path, kind: &str, suite: &str) -> Result<[String; 6]> {
     for folder in ["parts", "lists/partial", "archives/partial"] {
         fs::create_dir_all(apt.join(folder))?;
     }
     let sources = fs::read_to_string(APT_SOURCES)?;
     let first_entry = sources.lines().take_while(|line| !line.is_empty());
-    let entry = first_entry.map(|it| if it.starts_with("Suites:") { "Suites: trixie" } else { it });
-    fs::write(apt.join("parts/trixie.sources"), entry.collect::<Vec<_>>().join("\n") + "\n")?;
+    let kept =
+        first_entry.filter(|line| !line.starts_with("Types:") && !line.starts_with("Suites:"));
+    let entry = format!("Types: {kind}\nSuites: {suite}\n{}\n", Vec::from_iter(kept).join("\n"));
+    fs::write(apt.join("parts/debian.sources"), entry)?;
 
     let user = command("id").arg("-un").text()?;
     let options = [
@@ -99,6 +101,12 @@ fn unpack_superh_packages(root: &Path) -> Result<()> {
         format!("-oAPT::Sandbox::User={}", user.trim()),
     ];
     command("apt-get").args(&options).arg("update").show()?;
+    Ok(options)
+}
+
+fn unpack_superh_packages(root: &Path) -> Result<()> {
+    let apt = workspace::scratch("apt")?;
+    let options = private_apt(&apt, "deb", "trixie")?;
     command("apt-get")
         .args(&options)
         .args(["install", "-y", "--download-only", "--no-install-recommends"])

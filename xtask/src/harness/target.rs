@@ -77,6 +77,10 @@ impl Target {
         self.variant.os() == Os::Linux
     }
 
+    pub(crate) fn is_big_endian(&self) -> bool {
+        self.variant.byte_order() == ByteOrder::Big
+    }
+
     /// The reference tools know J2 only as SH-2.
     pub(crate) fn is_j2(&self) -> bool {
         self.variant.cpu() == Cpu::J2
@@ -96,7 +100,7 @@ impl Target {
     pub(crate) fn gcc(&self) -> Command {
         let mut gcc = self.gnu("gcc");
         gcc.arg(if self.is_j2() { "-m2" } else { self.variant.cpu_flag() });
-        gcc.arg(if self.variant.byte_order() == ByteOrder::Big { "-mb" } else { "-ml" });
+        gcc.arg(if self.is_big_endian() { "-mb" } else { "-ml" });
         gcc.args(&self.other_flags);
         gcc
     }

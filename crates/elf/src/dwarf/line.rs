@@ -81,10 +81,10 @@ fn new_program(
         ..LineEncoding::default()
     };
     // Only DWARF 5 lists the working directory.
-let directory = match primary.and_then(|file| file.directory.as_deref()) {
- None | Some([]) => LineString::String(Vec::new()),
- Some(directory) => text(directory)?,
-};
+    let directory = match primary.and_then(|file| file.directory.as_deref()) {
+        None | Some([]) => LineString::String(Vec::new()),
+        Some(directory) => text(directory)?,
+    };
     Ok(LineProgram::new(
         encoding(target, if primary.is_some() { 5 } else { 3 }),
         line_encoding,

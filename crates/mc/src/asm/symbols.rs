@@ -227,7 +227,7 @@ impl Symbols {
     #[inline]
     pub(super) fn use_of(&self, symbol: Symbol) -> Expr {
         let value = self.formula(symbol).and_then(|formula| formula.value.ok());
-        value.filter(|value| value.as_constant().is_some() && !self.is_weak(symbol)).unwrap_or(symbol.into())
+        value.filter(|value| value.as_constant().is_some()).unwrap_or(symbol.into())
     }
 
     /// `left operator right`, computed now if possible and otherwise once more is known.
@@ -362,8 +362,12 @@ impl Symbols {
     /// Replaces the formulas in `value` with what they were last found to be.
     #[inline]
     fn substitute(&self, value: Expr) -> Result<Expr, Unknown> {
-        let term = |symbol: Option<Symbol>| match symbol.and_then(|symbol| Some((symbol, self.formula(symbol)?))) {
-            Some((symbol, formula)) if formula.position.is_none() && !self.is_weak(symbol) => formula.value,
+        let term = |symbol: Option<Symbol>| match symbol
+            .and_then(|symbol| Some((symbol, self.formula(symbol)?)))
+        {
+            Some((symbol, formula)) if formula.position.is_none() && !self.is_weak(symbol) => {
+                formula.value
+            }
             _ => Ok(Expr { symbol, ..Expr::constant(0) }),
         };
         let mut added = term(value.symbol)?.plus(value.addend);

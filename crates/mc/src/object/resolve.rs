@@ -96,11 +96,13 @@ impl ObjectStreamer<'_> {
     fn simplify(&self, mut value: Expr) -> Expr {
         let place = |symbol: Option<Symbol>| symbol.map(|symbol| self.place_of(symbol));
         let is_weak = |symbol: Symbol| self.symbols[symbol.index()].binding == Some(Binding::Weak);
-match place(value.symbol) {
+        match place(value.symbol) {
             Some(Place::Beyond(root, offset)) => {
                 value = Expr { symbol: Some(root), ..value.plus(offset) };
             }
-            Some(Place::Absolute(number)) if value.modifier.is_none() && !value.symbol.is_some_and(is_weak) => {
+            Some(Place::Absolute(number))
+                if value.modifier.is_none() && !value.symbol.is_some_and(is_weak) =>
+            {
                 value = Expr { symbol: None, ..value.plus(number) };
             }
             _ => {}

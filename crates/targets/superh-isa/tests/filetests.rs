@@ -37,8 +37,7 @@ fn summary(elf: &[u8]) -> Result<String, Box<dyn std::error::Error>> {
     for section in file.sections().filter(|section| section.kind() != object::SectionKind::Metadata)
     {
         let header = section.elf_section_header();
-        let (kind, flags) =
-            (header.sh_type(file.endian()).0, header.sh_flags(file.endian()).0);
+        let (kind, flags) = (header.sh_type(file.endian()).0, header.sh_flags(file.endian()).0);
         let (name, size, alignment) = (section.name()?, section.size(), section.align());
         writeln!(
             text,

@@ -124,3 +124,9 @@ fn files_and_definitions_come_from_the_caller() {
     let assembly = assembler.assemble(b".include \"a\"\n.incbin \"b\", 1, 4\n.byte 1").unwrap();
     assert_eq!(assembly.object().sections()[0].data(), b"\x07byte\x01");
 }
+
+#[test]
+fn an_earlier_use_of_a_weak_number_is_left_to_the_linker() {
+    let assembly = Assembler::new(&Variant::default()).assemble(b".long top; .weak top; top = 1");
+    assert_eq!(assembly.unwrap().object().sections()[0].relocations().len(), 1);
+}

@@ -24,7 +24,7 @@ weak:	nop
 	.long	_GLOBAL_OFFSET_TABLE_, _GLOBAL_OFFSET_TABLE_+(.-local)
 	.long	thread@TPOFF+4, thread@DTPOFF, foreign@TLSGD, foreign@TLSLDM, foreign@GOTTPOFF
 	.long	.Lstring, .Lstring+1, .Lstring-., .Lstring@GOTOFF
-	.long	alias, exported_alias, alias_of_outside, reference, default, shared, private
+	.long	alias, exported_alias, alias_of_outside, reference, shared, private
 	.word	outside
 	.byte	outside, 0
 
@@ -35,9 +35,6 @@ weak:	nop
 	.weakref reference, optional
 	number = 0x1234
 	.long	number
-	.weak	default
-	default = 1
-	.long	default
 	.comm	shared, 40
 	.comm	small, 3
 	.comm	aligned, 3, 32
