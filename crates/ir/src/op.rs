@@ -265,6 +265,12 @@ impl Op {
         self.is_pure() && !matches!(self, Op::SDiv | Op::UDiv | Op::SRem | Op::URem)
     }
 
+    /// Whether this is a load or a store, whose first operand is its address.
+    #[inline]
+    pub fn is_access(self) -> bool {
+        matches!(self, Op::Load(_) | Op::LoadSigned(..) | Op::Store(_) | Op::StoreLow(..))
+    }
+
     /// Whether the two operands may be exchanged.
     #[inline]
     pub fn commutes(self) -> bool {

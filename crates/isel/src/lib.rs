@@ -116,8 +116,17 @@ pub fn legalize(context: Context<'_>, mut function: Function) -> Result<Legal, E
         flow = Flow::new(&function);
     }
     opt::remove_dead_code(&mut function);
-    if context.optimize && opt::sink(&mut function, &flow) {
-        flow = Flow::new(&function);
+    if context.optimize {
+        if !is_small(&function) {
+            opt::hoist_invariants(&mut function, &flow);
+            if opt::reduce_strength(&mut function, &flow) {
+                opt::remove_dead_code(&mut function);
+            }
+        }
+        opt::separate_addresses(&mut function, &flow);
+        if opt::sink(&mut function, &flow) {
+            flow = Flow::new(&function);
+        }
     }
     Ok(Legal { function, flow, interfaces })
 }

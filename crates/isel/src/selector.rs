@@ -26,7 +26,6 @@ pub struct Selector<'a> {
     /// The IR edges that the block's machine edges stand for, if not all.
     pub(crate) chosen_edges: Option<Vec<usize>>,
     uses: Uses,
-    address_uses: Vec<u32>,
     vregs: Vec<Option<VReg>>,
 }
 
@@ -37,13 +36,6 @@ impl<'a> Selector<'a> {
         flow: &'a Flow,
         output: mir::Function,
     ) -> Self {
-        let mut address_uses = vec![0; ir.value_count()];
-        for &inst in ir.blocks().flat_map(|block| ir.insts(block)) {
-            if let Op::Load(_) | Op::LoadSigned(..) | Op::Store(_) | Op::StoreLow(..) = ir.op(inst)
-            {
-                address_uses[ir.args(inst)[0].index()] += 1;
-            }
-        }
         Self {
             context,
             ir,
@@ -55,7 +47,6 @@ impl<'a> Selector<'a> {
             constants: Constants::default(),
             chosen_edges: None,
             uses: Uses::new(ir),
-            address_uses,
             vregs: vec![None; ir.value_count()],
         }
     }
@@ -105,12 +96,6 @@ impl<'a> Selector<'a> {
         self.ir.home(value) == Some(self.block)
     }
 
-    /// Whether a value is a parameter of a loop's header, which a new value replaces on each trip.
-    pub fn is_loop_carried(&self, value: Value) -> bool {
-        let loops = self.flow.loops();
-        matches!(self.ir.def(value), Def::Param(block) if loops.innermost(block).is_some_and(|id| loops.header(id) == block))
-    }
-
     /// How many uses a value has in the IR.
     #[inline]
     pub fn use_count(&self, value: Value) -> u32 {
@@ -120,7 +105,7 @@ impl<'a> Selector<'a> {
     /// Whether every use of a value is as the address of a load or a store.
     #[inline]
     pub fn is_only_address(&self, value: Value) -> bool {
-        self.address_uses[value.index()] == self.use_count(value)
+        self.uses.is_only_address(value)
     }
 
     /// Whether some rule has asked for the register of a result.

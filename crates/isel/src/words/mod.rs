@@ -9,6 +9,7 @@
 
 mod arithmetic;
 mod memory;
+mod narrow;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -199,11 +200,13 @@ impl Splitter<'_> {
         let blocks = function.blocks();
         let backward =
             |block| function.edges(block).iter().filter(move |edge| edge.target <= block);
-        let looping: Vec<(Value, Value)> = (function.blocks().flat_map(backward))
-            .flat_map(|edge| {
-                function.params(edge.target).iter().copied().zip(edge.args().iter().copied())
-            })
+        let looping: Vec<Value> = function
+            .blocks()
+            .flat_map(backward)
+            .flat_map(|edge| function.params(edge.target))
+            .copied()
             .collect();
+        let sign_extended = narrow::sign_extended_params(function);
         let entry_params = Words::from_slice(function.params(function.entry()));
         for block in blocks {
             let old_params = Words::from_slice(self.editor.function().params(block));
@@ -222,25 +225,14 @@ impl Splitter<'_> {
                 (self.low_word(old), self.editor.function().signature().params()[index]);
             self.note_argument(word, self.facts_of_param(param));
         }
-        for (param, arg) in looping {
-            let facts = self.foreseen_facts(arg);
+        for param in looping {
+            let facts = match self.editor.ty(param) {
+                // Edges clear the upper bits of a truth value.
+                Type::I1 => Facts::zero_extended(self.word, 1),
+                ty if sign_extended.contains(&param) => Facts::sign_extended(self.word, ty.bits()),
+                _ => Facts::unknown(self.word),
+            };
             self.words(param).into_iter().for_each(|word| self.note_argument(word, facts));
-        }
-    }
-
-    /// What will be known of each word of `old` when an edge passes it.
-    fn foreseen_facts(&self, old: Value) -> Facts {
-        let ty = self.editor.ty(old);
-        match (self.editor.producer(old), self.editor.as_number(old)) {
-            _ if ty == Type::I1 => Facts::zero_extended(self.word, 1),
-            _ if self.word_count(ty) > 1 => Facts::unknown(self.word),
-            (Some((Op::Load(access), _)), _)
-                if matches!(ty.bits(), 8 | 16) && 8 * access.align().bytes() >= ty.bits() =>
-            {
-                Facts::sign_extended(self.word, ty.bits())
-            }
-            (_, Some(number)) if ty.is_int() => Facts::of_number(self.word, number),
-            _ => Facts::unknown(self.word),
         }
     }
 

@@ -109,7 +109,7 @@ impl Rules<'_, '_> {
                 near(offset),
             ),
             _ => match self.cx.producer(address) {
-                Some((Op::Add, &[base, index])) if self.is_worth_folding(address, base, index) => {
+                Some((Op::Add, &[base, index])) if self.is_worth_folding(address, index) => {
                     self.sum(base, index, size)
                 }
                 _ => Address::Displaced(self.cx.reg(address), 0),
@@ -125,17 +125,9 @@ impl Rules<'_, '_> {
     }
 
     /// Whether an access had better use the two terms of its address than their sum.
-    fn is_worth_folding(&self, sum: Value, base: Value, index: Value) -> bool {
-        match self.number(index) {
-            // If the sum is needed anyway, the base should be free to die.
-            Some(_) => {
-                self.cx.is_only_address(sum)
-                    || self.cx.use_count(base) > 1 && !self.cx.is_loop_carried(base)
-            }
-            None => {
-                self.cx.is_only_address(sum) && self.cx.is_local(sum) && self.cx.use_count(sum) <= 2
-            }
-        }
+    fn is_worth_folding(&self, sum: Value, index: Value) -> bool {
+        let is_near = self.cx.is_local(sum) && self.cx.use_count(sum) <= 2;
+        self.cx.is_only_address(sum) && (is_near || self.number(index).is_some())
     }
 
     fn sum(&mut self, base: Value, index: Value, size: i32) -> Address {

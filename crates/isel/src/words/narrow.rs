@@ -1,0 +1,42 @@
+//! Finds the narrow block parameters that only ever hold what a sign-extending load gave.
+//!
+//! Known bits flow forward as words are emitted, which tells nothing about a value that comes round
+//! a loop. This looks ahead: it supposes that every such parameter is extended, and withdraws that
+//! from those that something else can reach. Linear.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tombolo_ir::{Def, Function, Op, Value};
+
+/// The `i8` and `i16` parameters whose words will be sign-extended on every way in.
+pub(super) fn sign_extended_params(function: &Function) -> FxHashSet<Value> {
+    let is_narrow = |value: Value| matches!(function.ty(value).bits(), 8 | 16);
+    let params = function.blocks().skip(1).flat_map(|block| function.params(block));
+    let mut extended: FxHashSet<Value> =
+        params.copied().filter(|&param| is_narrow(param)).collect();
+    if extended.is_empty() {
+        return extended;
+    }
+    let mut receivers = FxHashMap::<Value, Vec<Value>>::default();
+    let mut doubted = Vec::new();
+    for edge in function.blocks().flat_map(|block| function.edges(block)) {
+        let pairs = function.params(edge.target).iter().zip(edge.args());
+        for (&param, &arg) in pairs.filter(|&(&param, _)| is_narrow(param)) {
+            match function.def(arg) {
+                Def::Number(_) | Def::Undefined => {}
+                Def::Param(_) if extended.contains(&arg) => {
+                    receivers.entry(arg).or_default().push(param)
+                }
+                Def::Result(load)
+                    if let Op::Load(access) = function.op(load)
+                        && 8 * access.align().bytes() >= function.ty(arg).bits() => {}
+                _ => doubted.push(param),
+            }
+        }
+    }
+    while let Some(param) = doubted.pop() {
+        if extended.remove(&param) {
+            doubted.extend(receivers.remove(&param).unwrap_or_default());
+        }
+    }
+    extended
+}
