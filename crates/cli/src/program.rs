@@ -88,7 +88,7 @@ impl Inputs {
             ..self.options(Language::Tombolo)
         };
         runtime.link(linker, |name, text| {
-            backend::compile(&Source::new(name, text.into())?, Language::Tombolo, &options)
+            backend::compile(&Source::new(name, text.into()), Language::Tombolo, &options)
         })
     }
 
