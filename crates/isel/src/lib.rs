@@ -127,6 +127,7 @@ pub fn legalize(context: Context<'_>, mut function: Function) -> Result<Legal, E
         if opt::sink(&mut function, &flow) {
             flow = Flow::new(&function);
         }
+        opt::shorten_lifetimes(&mut function);
     }
     Ok(Legal { function, flow, interfaces })
 }

@@ -1,12 +1,10 @@
 //! Moves instructions toward their uses, so that paths that do not need a value do not compute it.
 //!
 //! An instruction goes to the block that dominates its uses if that runs less often, or onto the
-//! one forward edge that uses it. Within a block, the addition of a constant goes down to its first
-//! use: then the old value is dead by the time that the new one is made, and both share a register.
+//! one forward edge that uses it.
 //!
 //! One backward walk, which meets every use before its definition.
 
-use smallvec::SmallVec;
 use tombolo_ir::analysis::normalize;
 use tombolo_ir::{Block, Edge, Function, Inst, Op, Value};
 
@@ -131,7 +129,10 @@ impl Sinker<'_> {
 
     fn finish(mut self) -> bool {
         for (index, insts) in std::mem::take(&mut self.arrivals).into_iter().enumerate() {
-            refill(self.function, Block::new(index), insts.into_iter().rev());
+            insts
+                .into_iter()
+                .rev()
+                .for_each(|inst| self.function.push_inst(Block::new(index), inst));
         }
         self.on_edges.reverse();
         self.on_edges.sort_by_key(|&(block, index, _)| (block, index));
@@ -148,29 +149,5 @@ impl Sinker<'_> {
             normalize(self.function);
         }
         !self.on_edges.is_empty()
-    }
-}
-
-/// Puts `insts` into the empty `block`, holding back additions of constants until they are needed.
-fn refill(function: &mut Function, block: Block, insts: impl Iterator<Item = Inst>) {
-    const MOST_HELD: usize = 8;
-    let mut held = SmallVec::<[Inst; MOST_HELD]>::new();
-    for inst in insts {
-        let op = function.op(inst);
-        held.retain(|&mut step| {
-            let is_due = op.is_terminator() || function.args(inst).contains(&function.result(step));
-            if is_due {
-                function.push_inst(block, step);
-            }
-            !is_due
-        });
-        if op == Op::Add
-            && function.as_number(function.args(inst)[1]).is_some()
-            && held.len() < MOST_HELD
-        {
-            held.push(inst);
-        } else {
-            function.push_inst(block, inst);
-        }
     }
 }

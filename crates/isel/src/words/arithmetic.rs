@@ -119,10 +119,21 @@ impl Splitter<'_> {
         product
     }
 
-    fn is_one_signed_word(&mut self, words: &[Value]) -> bool {
-        let &[low, high] = words else { return false };
-        // Values are numbered, so the same sign gives the same value. A new one is dead code.
-        high == self.fill(Op::SExt, low)
+    /// Whether two words are the sign extension of the lower.
+    fn is_one_signed_word(&self, words: &[Value]) -> bool {
+        let (&[low, high], bits) = (words, self.word.bits()) else { return false };
+        let shifted = |word| match self.editor.producer(word)? {
+            (Op::AShr, &[value, count]) => Some((value, self.editor.as_number(count)?)),
+            _ => None,
+        };
+        match (self.editor.as_number(high), shifted(high)) {
+            (Some(0), _) => self.editor.facts(low).unsigned_bits() < bits,
+            (Some(-1), _) => self.editor.as_number(low).is_some_and(|number| number < 0),
+            (_, Some((value, count))) if count == i64::from(bits) - 1 => {
+                value == low || shifted(low).is_some_and(|(source, _)| source == value)
+            }
+            _ => false,
+        }
     }
 
     fn shift(&mut self, op: Op, old: Value, old_count: Value) -> Words {
