@@ -69,9 +69,13 @@ impl<'t> Cursor<'t> {
 
     #[inline]
     pub(super) fn eat(&mut self, character: u8) -> bool {
-        let found = self.peek() == character;
-        self.position += usize::from(found);
-        found
+        // Keep the branch: rustc 1.95 at `-O` loses an increment by `usize::from(found)` when the
+        // caller then branches on `found`.
+        if self.peek() != character {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     #[inline]
