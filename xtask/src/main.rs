@@ -9,6 +9,7 @@ mod driver;
 mod fuzz;
 mod harness;
 mod libraries;
+mod linkcheck;
 mod process;
 mod selfcheck;
 mod simcheck;
@@ -50,6 +51,8 @@ enum Task {
     Assembler(assembler::Arguments),
     /// Compare the simulator with QEMU and GDB's on random instruction sequences
     Simcheck(simcheck::Arguments),
+    /// Compare the linker and the built-in runtime with GNU ld and newlib
+    Linkcheck(harness::Binary),
 }
 
 fn main() -> ExitCode {
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
 
 fn run(task: Task) -> Result<()> {
     match task {
+        Task::Linkcheck(binary) => linkcheck::run(&binary),
         Task::Simcheck(arguments) => simcheck::run(&arguments),
         Task::Bless { package } => bless::bless(package.as_deref()),
         Task::Assembler(arguments) => assembler::run(&arguments),

@@ -128,6 +128,60 @@ fn machine_flags_choose_the_variant_in_every_subcommand() {
     }
 }
 
+const GREETING: &str = r#"
+data @format { "%s has %d and %g\n\00" }
+func @main(%count: i32, %arguments: ptr) -> i32 {
+    %second = offset %arguments, 4
+    %word = load.ptr %second
+    %share = call @share(%count) -> i32
+    %float = s_to_f.f64 %count
+    %length = call @printf(@format, ..., %word, %share, %float) -> i32
+    return %length
+}"#;
+const SHARE: &str = ".global _share\n_share: mov r4,r0\n rts\n add #40,r0\n";
+
+#[test]
+fn run_links_sources_and_objects_with_the_runtime() {
+    let folder = Folder::new();
+    folder.write("main.tir", GREETING);
+    folder.write("share.s", SHARE);
+    folder.succeeds("as -ml share.s");
+    folder.succeeds("link main.tir share.o -o linked --map map");
+    for inputs in ["main.tir share.s", "main.tir share.o", "-m2 -O0 share.s main.tir", "linked"] {
+        let output = folder.run(&format!("run {inputs} -- it"));
+        assert_eq!(
+            (&output.stdout[..], output.status.code()),
+            (&b"it has 42 and 2\n"[..], Some(16))
+        );
+    }
+    assert!(String::from_utf8(folder.read("map")).unwrap().contains(" _share (share.o)\n"));
+    folder.fails("run main.tir", 1, "undefined symbol `_share` (from _main+");
+    folder.fails("run -mb main.tir share.o", 1, "share.o is little-endian");
+    folder.fails("run map", 1, "map: not an ELF object");
+}
+
+#[test]
+fn run_reports_costs_faults_and_limits() {
+    let folder = Folder::new();
+    folder.write("three.s", ".global start\nstart: rts\n mov #3,r0\n");
+    folder.fails("run --stats three.s", 3, "cycles: 3\ninstructions: 2\ngdb cycles: 3\n");
+    folder.fails("run --profile --folded stacks three.s", 3, "100.0%");
+    assert_eq!(folder.read("stacks"), b"start 3\n");
+    folder.write("null.s", ".global _main\n_main: mov #0,r0\n mov.l @r0,r0\n");
+    folder.fails("run null.s", 139, "null pointer access (address 0x0) at 0x00001002 <_main+0x2>");
+    folder.write("deep.s", ".global _main\n_main: bsr _main\n sts.l pr,@-r15\n");
+    folder.fails("run deep.s --max-steps 500", 152, "--max-steps raises the limit");
+    folder.fails("run deep.s --max-memory 1", 139, "--max-memory raises the limit");
+}
+
+#[test]
+fn link_writes_a_flat_image_at_an_address() {
+    let folder = Folder::new();
+    folder.write("rom.s", ".global go\ngo: .long go, port\n");
+    let line = "link rom.s --flat --address 0x6004000 --entry go --defsym port=0x20 -o -";
+    assert_eq!(folder.succeeds(line), [6, 0, 0x40, 0, 0, 0, 0, 0x20]);
+}
+
 #[test]
 fn cc_names_one_object_after_each_source() {
     let folder = Folder::new();

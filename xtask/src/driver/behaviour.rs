@@ -90,7 +90,7 @@ fn headers(folder: &Folder) -> Result<()> {
 
 fn without_gcc(folder: &Folder) -> Result<()> {
     folder.write("free.c", "#include <limits.h>\n#include <stdint.h>\nint32_t a = INT_MAX;")?;
-    folder.write("hosted.c", "#include <stdio.h>\n")?;
+    folder.write("hosted.c", "#include <locale.h>\n")?;
     folder.cc("-fsyntax-only free.c").text()?;
     let cc = |line: &str| {
         let mut command = folder.command("env", "PATH=/nowhere");
