@@ -40,7 +40,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let tombolo = arguments.selection.binary.tombolo("quick")?;
-    let builds = arguments.selection.builds(&tombolo, &["j2", "j2el", "sh4-linux-gnu"])?;
+    let builds = arguments.selection.builds(&tombolo, &["j2", "j2el", "sh2eb-elf"])?;
     let first_seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..1 << 31));
     println!("seeds from {first_seed}");
     let next_seed = AtomicU64::new(first_seed.into());

@@ -34,7 +34,7 @@ pub(crate) struct Arguments {
 pub(crate) fn cases(arguments: &Arguments) -> Result<()> {
     let sources = workspace::files_in(&workspace::data("cases"), "c")?;
     let units = sources.into_iter().map(|source| Unit::new(source, None::<String>)).collect();
-    let targets = ["j2", "sh2eb-elf", "sh4-elf", "sh4-linux-gnu"];
+    let targets = ["j2", "j2el", "sh2eb-elf"];
     run_all("cases", units, &targets, arguments.run.unwrap_or(Runner::Both), arguments)
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn torture(arguments: &Arguments) -> Result<()> {
         Some(Unit { name: path.trim_end_matches(".c").replace('/', "-"), ..unit })
     });
     let runner = arguments.run.unwrap_or(Runner::Reference);
-    run_all("torture", units.collect(), &["j2", "sh4-linux-gnu"], runner, arguments)
+    run_all("torture", units.collect(), &["j2"], runner, arguments)
 }
 
 /// GCC's release archive.

@@ -111,10 +111,10 @@ fn compiler(options: &Options) -> Result<Compiler> {
         Level::Speed => OptLevel::Speed,
         Level::Size => OptLevel::Size,
     };
-    let _ = options.mid_end;
     let threads = options.threads.or(std::thread::available_parallelism().ok());
     Ok(Compiler::new(target)
         .opt_level(level)
+        .mid_end(options.mid_end)
         .threads(threads.unwrap_or(NonZeroUsize::MIN))
         .function_sections(options.function_sections)
         .data_sections(options.data_sections)

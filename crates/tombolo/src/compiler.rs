@@ -31,6 +31,7 @@ pub enum OptLevel {
 pub struct Compiler {
     pub(crate) target: Target,
     pub(crate) level: OptLevel,
+    pub(crate) mid_end: bool,
     pub(crate) function_sections: bool,
     pub(crate) data_sections: bool,
     pub(crate) self_checks: bool,
@@ -43,6 +44,7 @@ impl Compiler {
         Self {
             target,
             level: OptLevel::default(),
+            mid_end: true,
             function_sections: false,
             data_sections: false,
             self_checks: false,
@@ -53,6 +55,12 @@ impl Compiler {
     /// Sets what to strive for.
     pub fn opt_level(self, level: OptLevel) -> Self {
         Self { level, ..self }
+    }
+
+    /// Whether Tombolo's own IR optimiser runs first, at levels other than [`OptLevel::None`]. It
+    /// does by default; turn it off for IR that has been optimised already.
+    pub fn mid_end(self, mid_end: bool) -> Self {
+        Self { mid_end, ..self }
     }
 
     /// Compiles functions on this many threads. The output is the same for any number.

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use tombolo_ir::{Function, FunctionAttributes, Symbols, Verifier};
 use tombolo_mir::{self as mir, Stage};
+use tombolo_opt as opt;
 use {
     tombolo_frame as frame, tombolo_isel as isel, tombolo_machopt as machopt,
     tombolo_regalloc as regalloc,
@@ -30,6 +31,10 @@ pub(crate) fn compile(
         OptLevel::Size => {
             function.set_attributes(function.attributes() | FunctionAttributes::SMALL)
         }
+    }
+
+    if compiler.mid_end && compiler.level != OptLevel::None {
+        opt::optimize(&mut function, 8 * machine.data_layout().pointer_size());
     }
 
     let legal = isel::legalize(context, function).map_err(unsupported)?;

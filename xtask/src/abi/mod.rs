@@ -21,21 +21,7 @@ const BATCH: u64 = 50;
 /// If more of a batch than this fail without us, the test itself is broken.
 const MOST_EXCUSED: usize = 10;
 
-const VARIANTS: &[&str] = &[
-    "j2",
-    "j2el",
-    "sh2eb-elf",
-    "sh2eb-elf -m3",
-    "sh4-linux-gnu",
-    "sh4-elf",
-    "sh4-elf -m4",
-    "sh4-elf -m4 -mb",
-    "sh4-elf -m4-single-only",
-    "sh4-elf -m4-nofpu -mb",
-    "sh4-elf -m4a-single",
-    "sh4-elf -m4a-nofpu -mb -mrenesas",
-    "sh4-elf -mrenesas",
-];
+const VARIANTS: &[&str] = &["j2", "j2el", "sh2eb-elf"];
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

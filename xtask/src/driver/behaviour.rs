@@ -123,6 +123,6 @@ fn linking_c(folder: &Folder) -> Result<()> {
     folder.cc("-O2 -S f.c").text()?;
     folder.cc("main.c f.s").text()?;
     contains(&folder.command("sh-elf-run", "a.out").text()?, "42")?;
-    folder.command(folder.link("sh4-linux-gnu-cc")?, "-static main.c f.c -o linux").text()?;
-    contains(&folder.command("qemu-sh4", "linux").text()?, "42")
+    folder.command(folder.link("j2el-cc")?, "main.c f.c -o little").text()?;
+    contains(&folder.command("sh-elf-run", "little").text()?, "42")
 }

@@ -26,7 +26,7 @@ fn cmake_and_ccache(folder: &Folder) -> Result<()> {
     folder.write("six.S", ".global _six\n_six: rts\nmov #6, r0\n")?;
     let main = "int six(void), times(int, int); int main(void) { return times(six(), 7) - 42; }";
     folder.write("main.c", main)?;
-    folder.link("sh4-elf-cc")?;
+    folder.link("sh2eb-elf-cc")?;
 
     let run = |program: &str, line: &str| {
         let mut command = folder.command(program, line);

@@ -8,7 +8,7 @@ use super::{Build, Level, Target, Tombolo};
 
 #[derive(clap::Args)]
 pub(crate) struct Selection {
-    /// Targets, separated by commas; each may have flags: 'j2,sh4-elf -m4-nofpu -mb'
+    /// Targets, separated by commas; each may have flags: 'j2,sh2eb-elf -ml'
     #[arg(short, long = "target", value_delimiter = ',')]
     targets: Vec<Target>,
 
