@@ -1,9 +1,10 @@
-//! Each pass alone, from text to text. `; pass:` names it.
+//! Each pass alone, from text to text. `; pass:` names it, and the `; run:` lines must hold both
+//! before and after it.
 
 use tombolo_ir::analysis::normalize;
-use tombolo_ir::{Function, Type, Verifier};
+use tombolo_ir::{Function, Type};
 use tombolo_opt::{self as opt, Flow};
-use tombolo_testkit::filetest;
+use tombolo_testkit::{filetest, toy};
 
 fn run_pass(name: &str, function: &mut Function) {
     normalize(function);
@@ -23,8 +24,10 @@ fn run_pass(name: &str, function: &mut Function) {
 fn passes() {
     filetest::run("tests/passes", |case| {
         let (mut module, pass) = (case.module()?, case.setting("pass").ok_or("no `; pass:`")?);
+        let layout = toy::machine().data_layout();
+        case.interpret(&module, layout)?;
         module.functions_mut().0.iter_mut().for_each(|function| run_pass(pass, function));
-        Verifier::new(4).legalized().module(&module)?;
+        case.interpret(&module, layout)?;
         Ok(module.functions().iter().map(|it| it.display(module.symbols()).to_string()).collect())
     });
 }

@@ -3,6 +3,7 @@
 
 pub mod filetest;
 mod random;
+mod runs;
 pub mod toy;
 
 pub use random::random_function;

@@ -1,0 +1,119 @@
+//! Compiles a module, links it with the runtime, and calls its functions in the simulator.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
+
+use tombolo::ir::{Module, Param, Passing, Signature, text};
+use tombolo::{Compiler, OptLevel, Target};
+use tombolo_link::Linker;
+use tombolo_runtime::Runtime;
+use tombolo_sim::Machine;
+use tombolo_superh_isa::{Variant, reg};
+use tombolo_target::{ByteOrder, DataLayout, TargetDescription};
+
+pub(crate) type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// A target and a level.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup {
+    pub(crate) target: &'static str,
+    pub(crate) level: OptLevel,
+}
+
+impl Setup {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        ["j2", "j2el", "sh2eb-elf"].into_iter().flat_map(|target| {
+            [OptLevel::None, OptLevel::Speed, OptLevel::Size].map(|level| Self { target, level })
+        })
+    }
+
+    pub(crate) fn compiler(self) -> Compiler {
+        let target = Target::from_name(self.target).expect("a built-in target");
+        Compiler::new(target).opt_level(self.level).self_checks(true)
+    }
+
+    pub(crate) fn layout(self) -> DataLayout {
+        self.variant().data_layout()
+    }
+
+    fn variant(self) -> Variant {
+        self.target.parse().expect("a built-in target")
+    }
+}
+
+impl fmt::Display for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at level {:?}", self.target, self.level)
+    }
+}
+
+/// A module that is ready to be called.
+pub(crate) struct Program {
+    machine: Machine,
+    signatures: BTreeMap<String, Signature>,
+}
+
+impl Program {
+    pub(crate) fn new(setup: Setup, module: &Module) -> Result<Self> {
+        /// Each target's runtime is compiled once.
+        static RUNTIMES: Mutex<BTreeMap<&str, Runtime>> = Mutex::new(BTreeMap::new());
+
+        let compile = AssertUnwindSafe(|| setup.compiler().object(module.clone()));
+        let object = catch_unwind(compile).map_err(|_| "the compiler panicked")??;
+        let variant = setup.variant();
+        let mut linker = Linker::new(&variant);
+        linker.add("test.o", &object)?;
+        let mut runtimes = RUNTIMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let runtime = runtimes.entry(setup.target).or_insert_with(|| Runtime::new(variant));
+        let program = runtime.link(linker, |_, source| -> Result<_> {
+            Ok(Setup { level: OptLevel::Speed, ..setup }.compiler().object(text::parse(source)?)?)
+        })?;
+        drop(runtimes);
+        let signatures = module.functions().iter().map(|function| {
+            (module.symbols()[function.symbol()].name().to_owned(), function.signature().clone())
+        });
+        let machine = Machine::load_as(&program.elf()?, variant)?;
+        Ok(Self { machine, signatures: signatures.collect() })
+    }
+
+    /// Calls a function whose parameters are scalars and whose results fit in four registers.
+    pub(crate) fn call(&mut self, name: &str, args: &[i128]) -> Result<Vec<i128>> {
+        const STEPS: u64 = 50_000_000;
+        let signature = &self.signatures[name];
+        let is_big = self.machine.variant().byte_order() == ByteOrder::Big;
+        // Where each of a value's words starts, in the order in which they travel.
+        let shifts = |param: Param| {
+            let count = param.ty().bits_with(32).div_ceil(32);
+            (0..count).map(move |word| 32 * if is_big { count - 1 - word } else { word })
+        };
+        let words = signature.params().iter().zip(args).flat_map(|(&param, &arg)| {
+            shifts(param).map(move |shift| (extended(param, arg) >> shift) as u32)
+        });
+        self.machine.set_step_limit(STEPS);
+        self.machine.call(name, &words.collect::<Vec<_>>())?;
+        let mut registers = [reg::R0, reg::R1, reg::R2, reg::R3].into_iter();
+        let results = signature.results().iter().map(|&result| {
+            shifts(result).try_fold(0, |value, shift| {
+                let register =
+                    registers.next().ok_or("the results need more than four registers")?;
+                Ok(value | i128::from(self.machine.register(register)) << shift)
+            })
+        });
+        results.collect()
+    }
+}
+
+/// An argument with the bits above its width as the convention has them: junk, unless it says.
+fn extended(param: Param, arg: i128) -> i128 {
+    const JUNK: u128 = 0x6b5a_c3d2_1e0f_7869_a5b4_9687_d2c3_5a6a;
+    let spare = 128 - param.ty().bits_with(32);
+    let mask = u128::MAX >> spare;
+    match param.passing() {
+        Passing::SignExtended => arg << spare >> spare,
+        Passing::ZeroExtended => arg & mask.cast_signed(),
+        _ => (arg.cast_unsigned() & mask | JUNK & !mask).cast_signed(),
+    }
+}
