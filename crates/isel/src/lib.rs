@@ -41,6 +41,12 @@ pub trait InstructionSelector: Sync {
         false
     }
 
+    /// The largest displacement of a load or a store of a word, if it is so small that the fields
+    /// of an ordinary struct are beyond it.
+    fn displacement_reach(&self) -> Option<u32> {
+        None
+    }
+
     /// Emits the machine instructions for `inst`, whose results or effects are needed.
     fn select(&self, selector: &mut Selector<'_>, inst: Inst) -> Result<(), Error>;
 
@@ -124,6 +130,9 @@ pub fn legalize(context: Context<'_>, mut function: Function) -> Result<Legal, E
             }
         }
         opt::separate_addresses(&mut function, &flow);
+        if let Some(reach) = context.target.displacement_reach() {
+            opt::share_bases(&mut function, reach.into());
+        }
         if opt::sink(&mut function, &flow) {
             flow = Flow::new(&function);
         }

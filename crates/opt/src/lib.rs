@@ -4,6 +4,7 @@
 //! a value's definition comes before its uses in block order, and leaves one.
 
 mod addresses;
+mod bases;
 mod branches;
 mod dead;
 mod editor;
@@ -21,6 +22,7 @@ mod switch;
 mod uses;
 
 pub use addresses::separate_addresses;
+pub use bases::share_bases;
 pub use branches::{fold_constant_branches, selects_to_branches, split_conditions};
 pub use dead::remove_dead_code;
 pub use editor::{Editor, Rewrite};

@@ -9,7 +9,7 @@ use tombolo_target::Opcode;
 use super::Rules;
 
 /// A displacement counts up to 15 times the size of the access.
-const DISPLACEMENTS: i32 = 16;
+pub(super) const DISPLACEMENTS: i32 = 16;
 
 enum Address {
     /// A word of the frame, wherever that turns out to be.

@@ -44,6 +44,10 @@ impl InstructionSelector for Selection {
             || matches!(op, Op::WideAdd | Op::WideSub | Op::WideCmp(_))
     }
 
+    fn displacement_reach(&self) -> Option<u32> {
+        Some(4 * (memory::DISPLACEMENTS as u32 - 1))
+    }
+
     fn select(&self, selector: &mut Selector<'_>, inst: Inst) -> Result<(), Error> {
         Rules { cx: selector, has_dynamic_shifts: self.has_dynamic_shifts }.select(inst)
     }
