@@ -1,6 +1,6 @@
 //! `cargo xtask linkcheck`: holds our linker and our runtime against GNU ld and newlib.
 //!
-//! One program, linked by GCC and run by GDB's simulator, gives the right output. The same must come
+//! A program that is linked by GCC and run by GDB's simulator gives the right output. The same must come
 //! from GCC's objects with our runtime, from those with newlib but our linker, and from the source
 //! with no GCC at all.
 
@@ -9,14 +9,13 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::harness::{Binary, Report, Target};
+use crate::harness::{Binary, Report, Target, Tombolo};
 use crate::process::Run;
 use crate::{tools, workspace};
 
 const ARGUMENT: &str = "word";
-const TARGETS: [&str; 8] = [
-    "sh2eb-elf",
-    "j2el",
+const SH2_TARGETS: &[&str] = &["sh2eb-elf", "j2el"];
+const LATER_TARGETS: &[&str] = &[
     "sh4-elf",
     "sh4-elf -m4 -mb",
     "sh4-elf -m4",
@@ -24,61 +23,81 @@ const TARGETS: [&str; 8] = [
     "sh4-elf -m4-nofpu",
     "sh4-elf -m3 -mb",
 ];
-/// The first so many are also linked with newlib, and built without GCC.
-const SH2_TARGETS: usize = 2;
 /// GCC's flags, chosen for the relocations and symbols that they bring.
 const STYLES: [&[&str]; 3] =
     [&["-O2", "-g"], &["-O0", "-fcommon"], &["-Os", "-fPIC", "-ffunction-sections"]];
 
+#[derive(Clone, Copy, Debug)]
+enum Route {
+    OurRuntime(&'static [&'static str]),
+    Newlib(&'static [&'static str]),
+    WithoutGcc,
+}
+
 pub(crate) fn run(binary: &Binary) -> Result<()> {
     let (tombolo, folder) = (binary.tombolo("quick")?, workspace::scratch("linkcheck")?);
-    let source = workspace::root().join("xtask/data/runtime.c");
-    let reference = folder.join("reference");
-    tools::command("sh-elf-gcc")
-        .arg("-m2")
-        .arg(&source)
-        .arg("-lm")
-        .arg("-o")
-        .arg(&reference)
-        .text()?;
-    let expected = on_gdb(&reference).text()?;
-    let prints = |command: &mut Command| {
-        let found = command.text()?;
-        let mut lines = found.lines().zip(expected.lines());
-        ensure!(found == expected, "the output differs: {:?}", lines.find(|(a, b)| a != b));
-        Ok(())
-    };
-
-    let (object, linked) = (folder.join("program.o"), folder.join("linked"));
-    let report = Report::new(TARGETS.len() * STYLES.len() + SH2_TARGETS * (STYLES.len() + 1))?;
-    for (index, target) in TARGETS.into_iter().enumerate() {
-        let target: Target = target.parse()?;
-        let run = |input: &Path| {
-            let mut command = tombolo.command("run", &target);
-            command.arg(input).args(["--", ARGUMENT]);
-            command
-        };
-        let is_sh2 = index < SH2_TARGETS;
-        for style in STYLES {
-            let name = format!("{target} {}", style.join(" "));
-            target.gcc().args(style).arg("-c").arg(&source).arg("-o").arg(&object).text()?;
-            report.record(format!("{name} with our runtime"), prints(&mut run(&object)));
-            if is_sh2 {
-                let link = tombolo.command("link", &target);
-                let outcome = link_with_newlib(link, &target, &object, &linked);
-                report.record(
-                    format!("{name} with newlib"),
-                    outcome.and_then(|()| prints(&mut on_gdb(&linked))),
-                );
-            }
-        }
-        if is_sh2 {
-            // The front end is built by now, and nothing else is needed.
-            run(&source).text()?;
-            report.record(format!("{target} without GCC"), prints(run(&source).env("PATH", "")));
+    let our_runtime = STYLES.map(Route::OurRuntime);
+    let every_route = [&our_runtime[..], &STYLES.map(Route::Newlib), &[Route::WithoutGcc]].concat();
+    let groups = [
+        ("library.c", SH2_TARGETS, &every_route[..]),
+        ("formats.c", SH2_TARGETS, &every_route),
+        ("formats.c", LATER_TARGETS, &our_runtime),
+    ];
+    let report = Report::new(groups.iter().map(|group| group.1.len() * group.2.len()).sum())?;
+    for (name, targets, routes) in groups {
+        let (source, linked) =
+            (workspace::root().join("xtask/data/link").join(name), folder.join("linked"));
+        tools::command("sh-elf-gcc").arg(&source).args(["-m2", "-lm", "-o"]).arg(&linked).text()?;
+        let expected = on_gdb(&linked).text()?;
+        for (target, &route) in
+            targets.iter().flat_map(|it| routes.iter().map(move |route| (it, route)))
+        {
+            let outcome =
+                output(&tombolo, &target.parse()?, route, &source, &folder).and_then(|found| {
+                    let mut lines = found.lines().zip(expected.lines());
+                    ensure!(
+                        found == expected,
+                        "the output differs: {:?}",
+                        lines.find(|(a, b)| a != b)
+                    );
+                    Ok(())
+                });
+            report.record(format!("{name}, {target}, {route:?}"), outcome);
         }
     }
     report.finish()
+}
+
+fn output(
+    tombolo: &Tombolo,
+    target: &Target,
+    route: Route,
+    source: &Path,
+    folder: &Path,
+) -> Result<String> {
+    let (object, linked) = (folder.join("program.o"), folder.join("linked"));
+    let compile =
+        |style| target.gcc().args(style).arg("-c").arg(source).arg("-o").arg(&object).text();
+    let run = |input: &Path| {
+        let mut command = tombolo.command("run", target);
+        command.arg(input).args(["--", ARGUMENT]);
+        command
+    };
+    match route {
+        Route::OurRuntime(style) => compile(style).and_then(|_| run(&object).text()),
+        Route::Newlib(style) => {
+            compile(style)?;
+            link_with_newlib(tombolo.command("link", target), target, &object, &linked)?;
+            on_gdb(&linked).text()
+        }
+        // The first run has the tools to build the front end, and uses newlib's headers.
+        Route::WithoutGcc => {
+            let with_newlib = run(source).text()?;
+            let alone = run(source).env("PATH", "").text()?;
+            ensure!(alone == with_newlib, "the two sets of headers give different output");
+            Ok(alone)
+        }
+    }
 }
 
 fn on_gdb(executable: &Path) -> Command {

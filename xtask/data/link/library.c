@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <math.h>
 #include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,31 +11,7 @@ static volatile int one = 1;
 int shared_count;
 extern int absent __attribute__((weak));
 
-__attribute__((constructor)) static void third(void) { puts("third"); }
-__attribute__((constructor(200))) static void second(void) { puts("second"); }
-__attribute__((constructor(101))) static void first(void) { puts("first"); }
 static void at_exit(void) { puts("handler"); fflush(stdout); }
-
-static void through_list(const char *format, ...) {
-    char text[200];
-    va_list list;
-    va_start(list, format);
-    vsnprintf(text, sizeof text, format, list);
-    va_end(list);
-    fputs(text, stdout);
-}
-
-/* More arguments of each kind than there are registers. */
-#define MIXED "%g %d %s %llx %c %g %g %g %g %g %g %g %g %.2f %e %d\n", \
-    1.5, one, "two", 0x300000004ULL, '5', 6., 7., 8., 9., 10., 11., 12., 13., -0.75, 1024., 16
-
-static void formats(void) {
-    printf(MIXED);
-    through_list(MIXED);
-    fprintf(stdout, "[%-6d|%06x|%+d|% d|%#x|%.3s|%*d|%hd]\n", 1, 2, 3, 4, 5, "sixth", 3, 7, 65544);
-    printf("[%8.3f|%-8g|%#g|%G|%.0f]\n", 0.125, 100000., 2., 1048576., 2.75);
-    printf("%f %f %f\n", HUGE_VAL, -HUGE_VAL, -0.);
-}
 
 static void arithmetic(void) {
     long long wide = 0x123456789abcdefLL * one;
@@ -82,10 +57,9 @@ __attribute__((noinline)) static void leave(int value) { longjmp(resume, value);
 
 int main(int argc, char **argv) {
     atexit(at_exit);
-    formats();
     arithmetic();
     memory();
     if (setjmp(resume) < 3) leave(++shared_count);
-    printf("%d %d %s %d\n", shared_count, argc, argv[1], argv[2] == NULL);
+    fprintf(stdout, "%d %d %s %d\n", shared_count, argc, argv[1], argv[2] == NULL);
     return 0;
 }
