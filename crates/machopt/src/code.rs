@@ -5,15 +5,10 @@
 
 use std::ops::Range;
 
-use tombolo_mir::{
-    Block, Constant, ConstantId, Function, Inst, Liveness, Machine, Operand, Properties, Symbol,
-    pseudo,
-};
-use tombolo_target::{Flags, RegSet};
+use tombolo_mir::{Constant, ConstantId, Function, Inst, Machine, Symbol};
+use tombolo_target::RegSet;
 
-use crate::delay_slots::{self, Filling};
-use crate::effects::ALL_UNITS;
-use crate::{BranchInfo, SlotSource};
+use crate::{BranchInfo, Outlining, SlotSource, flatten};
 
 /// The size at which a run of plain instructions is cut, to leave places for pools.
 const MAX_RUN_BYTES: u32 = 24;
@@ -32,6 +27,10 @@ pub struct Code {
     pub(crate) tables: Vec<Vec<u32>>,
     /// The items that have names, sorted.
     pub(crate) labels: Vec<(u32, Symbol)>,
+    /// How to share its instructions with other code, if it wants to.
+    pub(crate) outlining: Option<Outlining>,
+    /// If so, by instruction: whether the return address may be overwritten around it.
+    pub(crate) allows_call: Vec<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -78,35 +77,8 @@ pub(crate) enum Goal {
 
 impl Code {
     /// Fills the delay slots of a function that has been [arranged](crate::arrange).
-    pub fn new(machine: &Machine, branches: &dyn BranchInfo, mut function: Function) -> Self {
-        let liveness = Liveness::new(machine, &function);
-        let fillings = delay_slots::fill(machine, branches, &mut function, &liveness);
-        let count: usize = function.blocks().map(|block| function[block].insts.len() + 1).sum();
-        let code = Self {
-            symbol: function.symbol(),
-            is_small: function.is(Properties::SMALL),
-            insts: Vec::with_capacity(count),
-            items: Vec::with_capacity(count / 2),
-            sites: Vec::with_capacity(count / 3),
-            constants: function.constants().map(|(_, constant)| constant.clone()).collect(),
-            tables: Vec::new(),
-            labels: Vec::new(),
-        };
-        let starts = Vec::with_capacity(fillings.len());
-        let mut flattener = Flattener {
-            machine,
-            branches,
-            liveness,
-            function,
-            code,
-            starts,
-            frequency: 0.0,
-            is_open: false,
-        };
-        for (index, filling) in fillings.into_iter().enumerate() {
-            flattener.block(Block::new(index), filling);
-        }
-        flattener.finish()
+    pub fn new(machine: &Machine, branches: &dyn BranchInfo, function: Function) -> Self {
+        flatten::run(machine, branches, function)
     }
 
     /// The symbol of the function.
@@ -121,98 +93,71 @@ impl Code {
     }
 }
 
-/// Builds a [`Code`]. Until it finishes, goals, tables and labels hold the numbers of blocks.
-struct Flattener<'a> {
+impl SiteData {
+    /// A site with no slot that is always taken. [`Builder::site`] gives it its place.
+    pub(crate) fn new(goal: Goal, dead: RegSet) -> Self {
+        Self {
+            item: 0,
+            inst: 0,
+            slot: None,
+            goal,
+            probability: 1.0,
+            dead,
+            slot_reads: RegSet::EMPTY,
+            slot_changes_condition: false,
+        }
+    }
+}
+
+/// Appends items to a [`Code`].
+pub(crate) struct Builder<'a> {
     machine: &'a Machine,
-    branches: &'a dyn BranchInfo,
-    liveness: Liveness,
-    function: Function,
-    code: Code,
-    /// By block: its first item.
-    starts: Vec<u32>,
-    frequency: f32,
+    pub(crate) code: Code,
+    /// The frequency of the next item.
+    pub(crate) frequency: f32,
     /// Whether the last item is plain and may grow.
     is_open: bool,
 }
 
-impl Flattener<'_> {
-    fn block(&mut self, block: Block, filling: Filling) {
-        let falls_through = delay_slots::falls_through(&self.function, block);
-        let data = &mut self.function[block];
-        (self.frequency, self.is_open) = (data.frequency, false);
-        self.starts.push(self.code.items.len() as u32);
-        let mut insts = std::mem::take(&mut data.insts);
-        let terminator = insts.pop().expect("a block ends with a terminator");
-        let mut insts = insts.into_iter();
-        if filling.copies > 0 {
-            // The copied instruction is an item by itself, even if nothing is left of it.
-            self.plain(insts.next().filter(|_| !filling.skips_first), None);
-            self.is_open = false;
-        }
-        while let Some(inst) = insts.next() {
-            let is_delayed = self.machine.row(inst.opcode()).has(Flags::DELAYED);
-            let slot = is_delayed.then(|| insts.next()).flatten();
-            if inst.opcode() == pseudo::BARRIER {
-                continue;
-            } else if self.machine.is_pseudo(inst.opcode()) {
-                let (reads, writes) = self.machine.reads_and_writes(&self.function, &inst);
-                let slot = slot.filter(|slot| slot.opcode() != self.branches.nop());
-                let goal = constant_goal(&inst);
-                self.site(
-                    inst,
-                    slot.map(|slot| (slot, SlotSource::Before)),
-                    goal,
-                    writes - reads,
-                    1.0,
-                );
-            } else {
-                self.plain(Some(inst), slot);
-            }
-        }
-        if !falls_through {
-            self.terminator(block, terminator, filling.slot);
-        }
+impl<'a> Builder<'a> {
+    /// Starts a function that will have about `count` instructions.
+    pub(crate) fn new(
+        machine: &'a Machine,
+        symbol: Symbol,
+        is_small: bool,
+        constants: Vec<Constant>,
+        count: usize,
+    ) -> Self {
+        let code = Code {
+            symbol,
+            is_small,
+            insts: Vec::with_capacity(count),
+            items: Vec::with_capacity(count / 2),
+            sites: Vec::with_capacity(count / 3),
+            constants,
+            tables: Vec::new(),
+            labels: Vec::new(),
+            outlining: None,
+            allows_call: Vec::new(),
+        };
+        Self { machine, code, frequency: 0.0, is_open: false }
     }
 
-    fn terminator(&mut self, block: Block, inst: Inst, slot: Option<(Inst, SlotSource)>) {
-        let row = self.machine.row(inst.opcode());
-        let edges = self.function[block].edges();
-        let number = |block: Block| block.index() as u32;
-        let named = edges.iter().filter_map(|edge| Some((number(edge.target), edge.label?)));
-        self.code.labels.extend(named);
-        if inst.opcode() == pseudo::UNREACHABLE {
-            self.plain(None, None);
-        } else if inst.opcode() == pseudo::JUMP || row.has(Flags::CONDITIONAL) {
-            let (target, probability) = (edges[0].target, edges[0].probability);
-            let goal = Goal::Item { to: number(target), meant: number(target) };
-            self.site(inst, slot, goal, ALL_UNITS - self.liveness.live_in(target), probability);
-        } else if self.machine.is_pseudo(inst.opcode()) {
-            let mut goal = constant_goal(&inst);
-            for operand in inst.operands() {
-                if let &Operand::Table(table) = operand {
-                    let entries = self.function.table(table).iter();
-                    goal = Goal::Table(self.code.tables.len() as u32);
-                    let blocks = entries.map(|&edge| number(edges[edge as usize].target));
-                    self.code.tables.push(blocks.collect());
-                }
-            }
-            let kept = self.machine.reserved(&self.function) | self.machine.callee_saved();
-            let live =
-                edges.iter().fold(kept, |live, edge| live | self.liveness.live_in(edge.target));
-            let reads = self.machine.reads_and_writes(&self.function, &inst).0;
-            self.site(inst, slot, goal, ALL_UNITS - live - reads, 1.0);
-        } else {
-            let nop = || row.has(Flags::DELAYED).then(|| Inst::new(self.branches.nop(), &[]));
-            let slot = slot.map(|(slot, _)| slot).or_else(nop);
-            self.plain(Some(inst), slot);
-        }
-        let item = self.code.items.last_mut().expect("the terminator's item");
-        item.is_barrier = !row.has(Flags::CONDITIONAL);
+    /// Makes whatever comes next start an item, and returns the index of that.
+    pub(crate) fn cut(&mut self) -> u32 {
+        self.is_open = false;
+        self.code.items.len() as u32
+    }
+
+    /// Says that control never passes from the last item to the next.
+    pub(crate) fn barrier(&mut self) {
+        self.code.items.last_mut().expect("an item to end").is_barrier = true;
+        self.is_open = false;
     }
 
     /// Adds up to two instructions that must stay together.
     #[inline]
-    fn plain(&mut self, inst: Option<Inst>, slot: Option<Inst>) {
+    pub(crate) fn plain(&mut self, inst: Option<Inst>, slot: Option<Inst>) {
         let code = &mut self.code;
         if !self.is_open {
             let start = code.insts.len() as u32;
@@ -223,68 +168,41 @@ impl Flattener<'_> {
         else {
             unreachable!("an open item is plain");
         };
-        for inst in [inst, slot].into_iter().flatten() {
+        let mut push = |inst: Inst| {
             *size += self.machine.row(inst.opcode()).size();
             insts.end += 1;
             code.insts.push(inst);
-        }
+        };
+        inst.into_iter().for_each(&mut push);
+        slot.into_iter().for_each(&mut push);
         self.is_open = *size < MAX_RUN_BYTES;
     }
 
-    fn site(
-        &mut self,
-        inst: Inst,
-        slot: Option<(Inst, SlotSource)>,
-        goal: Goal,
-        dead: RegSet,
-        probability: f32,
-    ) {
-        let effects = |inst| self.machine.reads_and_writes(&self.function, inst);
-        let (slot_reads, slot_writes) =
-            slot.as_ref().map(|(slot, _)| effects(slot)).unwrap_or_default();
-        let slot_changes_condition =
-            !slot_writes.is_empty() && slot_writes.intersects(effects(&inst).0);
-        let code = &mut self.code;
+    /// Adds a site.
+    pub(crate) fn site(&mut self, data: SiteData, inst: Inst, slot: Option<Inst>) {
+        let (item, code) = (self.cut(), &mut self.code);
         let content = Content::Site(code.sites.len() as u32);
-        code.sites.push(SiteData {
-            item: code.items.len() as u32,
-            inst: code.insts.len() as u32,
-            slot: slot.as_ref().map(|&(_, source)| source),
-            goal,
-            probability,
-            // What a slot from the destination writes is needed there.
-            dead: if matches!(goal, Goal::Item { .. }) { dead - slot_writes } else { dead },
-            slot_reads,
-            slot_changes_condition,
-        });
+        code.sites.push(SiteData { item, inst: code.insts.len() as u32, ..data });
         code.items.push(Item { content, frequency: self.frequency, is_barrier: false });
         code.insts.push(inst);
-        code.insts.extend(slot.map(|(slot, _)| slot));
-        self.is_open = false;
+        code.insts.extend(slot);
     }
 
-    fn finish(self) -> Code {
-        let Self { mut code, starts, .. } = self;
+    /// The code, with `item` applied to what its goals, tables and labels lead to.
+    pub(crate) fn finish(self, item: impl Fn(u32) -> u32) -> Code {
+        let mut code = self.code;
         for site in &mut code.sites {
             if let Goal::Item { to, meant } = &mut site.goal {
-                *meant = starts[*meant as usize];
+                *meant = item(*meant);
                 *to = *meant + u32::from(site.slot == Some(SlotSource::Destination));
             }
         }
-        let named = code.labels.iter_mut().map(|(block, _)| block);
-        for block in code.tables.iter_mut().flatten().chain(named) {
-            *block = starts[*block as usize];
+        let named = code.labels.iter_mut().map(|(place, _)| place);
+        for place in code.tables.iter_mut().flatten().chain(named) {
+            *place = item(*place);
         }
         code.labels.sort_unstable();
         code.labels.dedup();
         code
     }
-}
-
-fn constant_goal(inst: &Inst) -> Goal {
-    let constant = inst.operands().iter().find_map(|operand| match *operand {
-        Operand::Constant(constant) => Some(constant),
-        _ => None,
-    });
-    constant.map_or(Goal::Nothing, Goal::Constant)
 }

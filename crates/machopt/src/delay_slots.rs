@@ -51,6 +51,13 @@ pub(crate) fn falls_through(function: &Function, block: Block) -> bool {
     flow::jump_target(&function[block]) == Some(Block::new(block.index() + 1))
 }
 
+/// Whether an instruction may stand in a delay slot at all.
+pub(crate) fn fits_slot(machine: &Machine, inst: &Inst) -> bool {
+    let barred =
+        Flags::NOT_IN_SLOT | Flags::PC_RELATIVE | Flags::CONTROL_FLOW | Flags::SIDE_EFFECTS;
+    !machine.is_pseudo(inst.opcode()) && !machine.row(inst.opcode()).has(barred)
+}
+
 struct Filler<'a> {
     machine: &'a Machine,
     branches: &'a dyn BranchInfo,
@@ -105,13 +112,6 @@ impl Filler<'_> {
         Effects::of(self.machine, self.function, inst)
     }
 
-    fn fits_slot(&self, inst: &Inst) -> bool {
-        !self.machine.is_pseudo(inst.opcode())
-            && !self.machine.row(inst.opcode()).has(
-                Flags::NOT_IN_SLOT | Flags::PC_RELATIVE | Flags::CONTROL_FLOW | Flags::SIDE_EFFECTS,
-            )
-    }
-
     /// What a branch does before its slot runs. Arguments, results and clobbers only count after.
     fn early_effects(&self, branch: &Inst) -> Effects {
         let row = self.machine.row(branch.opcode());
@@ -132,7 +132,7 @@ impl Filler<'_> {
         let mut passed = self.early_effects(branch);
         for index in (floor..insts.len()).rev().take(self.window) {
             let effects = self.effects(&insts[index]);
-            if !effects.conflicts(&passed) && self.fits_slot(&insts[index]) {
+            if !effects.conflicts(&passed) && fits_slot(self.machine, &insts[index]) {
                 return Some(insts.remove(index));
             }
             passed.add(&effects);
@@ -150,7 +150,10 @@ impl Filler<'_> {
         passed.writes |= self.machine.reserved(self.function);
         for index in (0..rest.len()).rev().take(self.window / 2) {
             let effects = self.effects(&rest[index]);
-            if effects.is_pure() && !effects.conflicts(&passed) && self.fits_slot(&rest[index]) {
+            if effects.is_pure()
+                && !effects.conflicts(&passed)
+                && fits_slot(self.machine, &rest[index])
+            {
                 return Some(rest.remove(index));
             }
             passed.add(&effects);
@@ -200,12 +203,12 @@ impl Filler<'_> {
         fillings: &mut [Filling],
     ) -> Option<(Inst, SlotSource)> {
         let first = &self.function[target].insts[0];
-        (self.fits_slot(first) && (!is_speculative || self.effects(first).is_harmless(live))).then(
-            || {
-                fillings[target.index()].copies += 1;
-                (first.clone(), SlotSource::Destination)
-            },
-        )
+        (fits_slot(self.machine, first)
+            && (!is_speculative || self.effects(first).is_harmless(live)))
+        .then(|| {
+            fillings[target.index()].copies += 1;
+            (first.clone(), SlotSource::Destination)
+        })
     }
 
     /// Moves to the front of a block an instruction that does no harm where `live` is needed.
@@ -213,7 +216,10 @@ impl Filler<'_> {
         let mut passed = Effects::default();
         for (index, inst) in self.function[block].insts.iter().enumerate().take(self.window / 2) {
             let effects = self.effects(inst);
-            if effects.is_harmless(live) && !effects.conflicts(&passed) && self.fits_slot(inst) {
+            if effects.is_harmless(live)
+                && !effects.conflicts(&passed)
+                && fits_slot(self.machine, inst)
+            {
                 self.function[block].insts[..=index].rotate_right(1);
                 return true;
             }

@@ -36,7 +36,7 @@ pub enum SlotSource {
 pub struct Site<'a> {
     /// The instruction.
     pub inst: &'a Inst,
-    /// Its first operand that is a constant.
+    /// Its first operand that is a constant. The call of an outlined sequence has none.
     pub constant: Option<&'a Constant>,
     /// Whether there is an instruction for [`Form::slot`], which every form must then place.
     pub slot: Option<SlotSource>,

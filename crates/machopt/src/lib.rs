@@ -5,7 +5,7 @@
 //! | [`tidy`] | before frame lowering | removes empty blocks and needless instructions | [`Tuning`] |
 //! | [`arrange`] | after it | merges and copies tails, lays out blocks, schedules | [`BranchInfo`], [`Tuning`] |
 //! | [`Code::new`] | next | fills delay slots | [`BranchInfo`] |
-//! | [`emit`] | once for each section | places literal pools, relaxes branches and calls | [`Relaxation`] |
+//! | [`emit`] | once for each section | orders functions, shares repeated code, places literal pools, relaxes branches and calls | [`Relaxation`] |
 //!
 //! The first three work on one function, so functions may go through them in parallel. Nothing
 //! takes more than *n* log *n* time.
@@ -14,6 +14,7 @@ mod code;
 mod delay_slots;
 mod duplicate;
 mod effects;
+mod flatten;
 mod flow;
 mod form;
 mod layout;
@@ -28,7 +29,7 @@ pub use code::Code;
 pub use form::{Arg, Form, Mark, Relaxation, Site, SlotSource};
 pub use prune::Window;
 pub use section::{Definition, EmitError, emit};
-pub use target::{BranchInfo, Tuning};
+pub use target::{BranchInfo, Outlining, Tuning};
 use tombolo_mir::{Function, Machine, Properties};
 
 /// Cleans up after the register allocator, while slots and copies are still symbolic.

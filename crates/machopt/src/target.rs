@@ -1,7 +1,7 @@
 //! What the passes on one function ask of a target.
 
 use tombolo_mir::{Function, Inst};
-use tombolo_target::{Opcode, Reg, Row};
+use tombolo_target::{Opcode, Reg, RegSet, Row};
 
 use crate::Window;
 
@@ -22,6 +22,36 @@ pub trait BranchInfo: Sync {
     /// The usual cycles of a taken branch, where one that is not taken costs 1.
     fn taken_cost(&self) -> f32 {
         2.0
+    }
+
+    /// How small functions share repeated instructions, if they can.
+    fn outlining(&self) -> Option<Outlining> {
+        None
+    }
+}
+
+/// The instructions that turn a repeated sequence into a subroutine.
+#[derive(Clone, Copy, Debug)]
+pub struct Outlining {
+    pub(crate) call: Opcode,
+    pub(crate) tail_call: Opcode,
+    pub(crate) ret: Opcode,
+    pub(crate) nop: Opcode,
+    pub(crate) return_address: RegSet,
+}
+
+impl Outlining {
+    /// `call` and `tail_call` are pseudo-instructions whose [forms](crate::Relaxation) must get
+    /// anywhere with no dead register and no operands. `ret` and `nop` have no
+    /// operands, and `return_address` is all that `call` writes.
+    pub fn new(
+        call: Opcode,
+        tail_call: Opcode,
+        ret: Opcode,
+        nop: Opcode,
+        return_address: RegSet,
+    ) -> Self {
+        Self { call, tail_call, ret, nop, return_address }
     }
 }
 

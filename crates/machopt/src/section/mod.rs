@@ -7,12 +7,16 @@
 //! Both loops end, and soon. After the first few rounds forms only grow, and they grow not just
 //! where they miss but within a margin of missing that doubles each round.
 
+mod order;
+mod outline;
 mod output;
 mod plan;
 mod pool;
 mod relax;
 mod shape;
 mod sweep;
+
+use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use tombolo_mc::{Expr, Streamer, Symbol};
@@ -64,7 +68,8 @@ pub enum EmitError {
     },
 }
 
-/// Emits `functions`, in this order, at the end of the streamer's current section.
+/// Emits `functions` at the end of the streamer's current section. If they are too large for all
+/// calls to reach, their order is chosen so that more do.
 ///
 /// `resolve` gives the value of each constant that is not a number. The label of an indirect
 /// jump's edge is asked for as an address with no offset.
@@ -76,31 +81,53 @@ pub fn emit(
     out: &mut dyn Streamer,
 ) -> Result<(), EmitError> {
     let mut forms = Forms::new(machine, relaxation);
-    let callees: FxHashMap<Expr, usize> = (functions.iter().enumerate())
-        .filter(|(_, function)| !function.is_replaceable)
-        .map(|(index, function)| (function.symbol.into(), index))
-        .collect();
     let mut values = Values::default();
-    let mut plans = Vec::with_capacity(functions.len());
-    for &function in functions {
-        let constants = function.code.constants.iter().map(|constant| {
-            let expr = match *constant {
-                Constant::Number(number) => Expr::constant(number),
-                _ => resolve(constant, out),
-            };
-            (values.intern(expr), callees.get(&expr).copied())
+    let mut units = Vec::with_capacity(functions.len());
+    for function in functions {
+        let constants = function.code.constants.iter().map(|constant| match *constant {
+            Constant::Number(number) => Expr::constant(number),
+            _ => resolve(constant, out),
         });
-        plans.push(Plan::new(&mut forms, function, constants.collect())?);
+        let constants = constants.map(|expr| values.intern(expr)).collect();
+        let value = values.intern(function.symbol.into());
+        values.is_local[value as usize] = !function.is_replaceable;
+        units.push(Unit {
+            code: Cow::Borrowed(function.code),
+            symbol: function.symbol,
+            value,
+            alignment: function.alignment,
+            constants,
+            subroutines: Vec::new(),
+        });
     }
-    settle(&mut forms, &mut plans)?;
+    let mut units = order::by_calls(&forms, &values, units);
+    outline::run(&forms, &mut values, &mut units, out);
+    let plans = units.iter().map(|unit| Plan::new(&mut forms, unit, &values.is_local));
+    let mut plans = plans.collect::<Result<Vec<_>, _>>()?;
+    settle(&mut forms, &mut plans, values.exprs.len())?;
     output::write(&mut forms, &plans, &values.exprs, resolve, out);
     Ok(())
+}
+
+/// A function whose constants are numbered for the whole section.
+struct Unit<'a> {
+    code: Cow<'a, Code>,
+    symbol: Symbol,
+    /// The value that is its address.
+    value: u32,
+    alignment: u32,
+    /// By constant: its value. Those past the code's own are the addresses of subroutines.
+    constants: Vec<u32>,
+    /// The outlined sequences that lie within it: the first item of each, and its address's value.
+    subroutines: Vec<(u32, u32)>,
 }
 
 /// The distinct constants of a section, numbered.
 #[derive(Default)]
 struct Values {
     exprs: Vec<Expr>,
+    /// By value: whether it is surely the address of code in this section.
+    is_local: Vec<bool>,
     numbers: FxHashMap<Expr, u32>,
 }
 
@@ -108,19 +135,30 @@ impl Values {
     fn intern(&mut self, expr: Expr) -> u32 {
         *self.numbers.entry(expr).or_insert_with(|| {
             self.exprs.push(expr);
+            self.is_local.push(false);
             self.exprs.len() as u32 - 1
         })
     }
 }
 
-fn settle(forms: &mut Forms<'_>, plans: &mut [Plan<'_>]) -> Result<(), EmitError> {
+fn settle(
+    forms: &mut Forms<'_>,
+    plans: &mut [Plan<'_>],
+    value_count: usize,
+) -> Result<(), EmitError> {
     // With no pools and no long forms, distances are too short: a call that misses now always will.
     let mut address = 0;
     for plan in plans.iter_mut() {
         address = plan.estimate(address);
     }
+    let mut starts = vec![0; value_count];
     for round in 0.. {
-        let starts: Vec<i64> = plans.iter().map(|plan| plan.start).collect();
+        for plan in plans.iter() {
+            starts[plan.unit.value as usize] = plan.start;
+            for &(item, value) in &plan.unit.subroutines {
+                starts[value as usize] = plan.addresses[item as usize];
+            }
+        }
         if round > 0 && plans.iter().all(|plan| plan.calls_reach(&starts)) {
             break;
         }

@@ -21,7 +21,7 @@ pub(super) fn write(
     let alignments = plans.iter().flat_map(|plan| {
         let literals = plan.literals.iter().map(|literal| literal.width.bytes() as u32);
         let tables = plan.sites.iter().map(|site| site.shape.alignment());
-        literals.chain(tables).chain([plan.function.alignment])
+        literals.chain(tables).chain([plan.unit.alignment])
     });
     out.align(alignments.fold(forms.alignment, u32::max).into());
     let literal_count = plans.iter().map(|plan| plan.literals.len()).sum();
@@ -60,10 +60,10 @@ impl Writer<'_, '_> {
         plan: &Plan<'_>,
         resolve: &mut dyn FnMut(&Constant, &mut dyn Streamer) -> Expr,
     ) {
-        let (code, symbol) = (plan.function.code, plan.function.symbol);
+        let (code, symbol) = (plan.code, plan.unit.symbol);
         self.create_labels(plan);
-        if plan.function.alignment > self.forms.alignment {
-            self.out.align(plan.function.alignment.into());
+        if plan.unit.alignment > self.forms.alignment {
+            self.out.align(plan.unit.alignment.into());
         }
         self.out.set_kind(symbol, SymbolKind::Function);
         self.out.place(symbol);
@@ -99,6 +99,9 @@ impl Writer<'_, '_> {
         self.items.clear();
         self.items.resize(plan.items.len(), None);
         self.entries.clear();
+        for &(item, value) in &plan.unit.subroutines {
+            self.items[item as usize] = self.values[value as usize].symbol();
+        }
         for site in &plan.sites {
             self.entries.push((site.users > 0).then(|| self.out.label()));
             for &item in destinations(plan, site) {
@@ -115,7 +118,7 @@ impl Writer<'_, '_> {
                 (_, Some(reg)) => encoded.push(reg),
                 (Operand::Imm(number), _) => encoded.push(i64::from(number)),
                 (Operand::Constant(id), _) => {
-                    encoded.push(self.values[plan.constants[id.index()].0 as usize])
+                    encoded.push(self.values[plan.unit.constants[id.index()] as usize])
                 }
                 _ => panic!("{operand:?} is left in an instruction that is emitted"),
             }
@@ -124,7 +127,7 @@ impl Writer<'_, '_> {
     }
 
     fn site(&mut self, plan: &Plan<'_>, index: usize) {
-        let (code, site) = (plan.function.code, &plan.sites[index]);
+        let (code, site) = (plan.code, &plan.sites[index]);
         let mut links = Links {
             destinations: SmallVec::new(),
             literal: None,
@@ -136,7 +139,7 @@ impl Writer<'_, '_> {
         links.destinations.extend(labels.map(|label| Expr::from(label.expect("a created label"))));
         if let Goal::Constant(id) = site.data.goal {
             links.literal = site.shape.literal.map(|_| self.literals[site.literal as usize]);
-            links.destinations.push(self.values[plan.constants[id.index()].0 as usize]);
+            links.destinations.push(self.values[plan.unit.constants[id.index()] as usize]);
         }
         self.forms.write(code, &site.data, site.rank);
         self.form(plan, &links);
@@ -224,7 +227,7 @@ impl Writer<'_, '_> {
 fn destinations<'a>(plan: &'a Plan<'_>, site: &'a SiteState) -> &'a [u32] {
     match &site.data.goal {
         Goal::Item { to, .. } if site.via.is_none() => std::slice::from_ref(to),
-        &Goal::Table(table) => &plan.function.code.tables[table as usize],
+        &Goal::Table(table) => &plan.code.tables[table as usize],
         _ => &[],
     }
 }

@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use super::pool::Literal;
 use super::shape::{Forms, Shape};
-use super::{Definition, EmitError};
+use super::{EmitError, Unit};
+use crate::Code;
 use crate::code::{Content, Goal, Item, SiteData};
 
 pub(super) struct Plan<'a> {
-    pub(super) function: Definition<'a>,
-    /// By constant: the number of its value in the section, and the function there that it names.
-    pub(super) constants: Vec<(u32, Option<usize>)>,
+    pub(super) unit: &'a Unit<'a>,
+    pub(super) code: &'a Code,
+    /// By value: whether it is an address in this section.
+    is_local: &'a [bool],
     /// The function's items, and then the stubs: jumps that are added for branches to hop through.
     pub(super) items: Vec<Item>,
     /// The function's sites, and then those of the stubs.
@@ -53,13 +55,14 @@ impl<'a> Plan<'a> {
     /// Gives each site its first form, or for a call to another section the first that gets there.
     pub(super) fn new(
         forms: &mut Forms<'_>,
-        function: Definition<'a>,
-        constants: Vec<(u32, Option<usize>)>,
+        unit: &'a Unit<'a>,
+        is_local: &'a [bool],
     ) -> Result<Self, EmitError> {
-        let code = function.code;
+        let code = &*unit.code;
         let mut plan = Self {
-            function,
-            constants,
+            unit,
+            code,
+            is_local,
             items: code.items.clone(),
             sites: Vec::with_capacity(code.sites.len()),
             order: (0..code.items.len() as u32).collect(),
@@ -98,20 +101,21 @@ impl<'a> Plan<'a> {
         suits: impl Fn(&Shape) -> bool,
     ) -> Option<(u32, Shape)> {
         (rank..)
-            .map_while(|rank| Some((rank, forms.shape(self.function.code, data, rank)?)))
+            .map_while(|rank| Some((rank, forms.shape(self.code, data, rank)?)))
             .find(|(_, shape)| suits(shape))
     }
 
     pub(super) fn no_form(&self, forms: &Forms<'_>, data: &SiteData) -> EmitError {
-        let code = self.function.code;
+        let code = self.code;
         let opcode = forms.machine.row(forms.inst(code, data).opcode()).name();
         EmitError::NoForm { function: code.symbol(), opcode }
     }
 
-    /// The function of this section that a site's constant names.
+    /// The value of a site's constant, if that is an address in this section.
     #[inline]
     pub(super) fn callee(&self, data: &SiteData) -> Option<usize> {
-        if let Goal::Constant(id) = data.goal { self.constants[id.index()].1 } else { None }
+        let Goal::Constant(id) = data.goal else { return None };
+        Some(self.unit.constants[id.index()] as usize).filter(|&value| self.is_local[value])
     }
 
     #[inline]
@@ -130,7 +134,7 @@ impl<'a> Plan<'a> {
 
     /// The first address from `address` on at which the function may start.
     pub(super) fn aligned(&self, address: i64) -> i64 {
-        align(address, self.function.alignment.into())
+        align(address, self.unit.alignment.into())
     }
 
     /// Gives the items addresses as if there were no pools, and returns the end.

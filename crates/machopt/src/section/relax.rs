@@ -63,7 +63,7 @@ impl Plan<'_> {
         match data.goal {
             Goal::Item { to, .. } => Some((address(&to), address(&to))),
             Goal::Table(table) => {
-                let table = &self.function.code.tables[table as usize];
+                let table = &self.code.tables[table as usize];
                 table.iter().map(address).min().zip(table.iter().map(address).max())
             }
             Goal::Nothing | Goal::Constant(_) => None,
@@ -104,7 +104,7 @@ impl Plan<'_> {
         let may_hop = round < HOPPING_ROUNDS;
         let mut entries = if may_hop { self.entries(&missed) } else { Entries::new() };
         let mut barriers =
-            if may_hop && !self.function.code.is_small { self.barriers() } else { Vec::new() };
+            if may_hop && !self.code.is_small { self.barriers() } else { Vec::new() };
         for index in missed {
             if let Some(via) = self.sites[index as usize].via.take() {
                 self.sites[via as usize].users -= 1;
@@ -136,7 +136,7 @@ impl Plan<'_> {
     fn wants_to_hop(&self, site: &SiteState) -> bool {
         site.users == 0
             && matches!(site.data.goal, Goal::Item { .. })
-            && (self.function.code.is_small || site.data.probability <= 0.5)
+            && (self.code.is_small || site.data.probability <= 0.5)
     }
 
     fn as_entry(&self, index: u32) -> Option<(u32, i64, u32)> {
@@ -165,7 +165,7 @@ impl Plan<'_> {
 
     fn near_entry(&self, forms: &Forms<'_>, site: &SiteState, entries: &Entries) -> Option<u32> {
         let Goal::Item { to, .. } = site.data.goal else { return None };
-        let (code, here) = (self.function.code, self.address_of(site));
+        let (code, here) = (self.code, self.address_of(site));
         let before = entries.range((to, i64::MIN, 0)..(to, here, 0)).rev().take(HOP_TRIES);
         let after = entries.range((to, here, 0)..(to, i64::MAX, 0)).take(HOP_TRIES);
         let suits = |&&(_, address, index): &&(u32, i64, u32)| {
@@ -228,7 +228,7 @@ impl Plan<'_> {
 
     /// Puts the new stubs into the order, and drops those that nothing enters any more.
     fn reorder(&mut self, barriers: &[Barrier]) {
-        if self.items.len() == self.function.code.items.len() {
+        if self.items.len() == self.code.items.len() {
             return;
         }
         let mut barriers = barriers.iter().peekable();
@@ -272,7 +272,7 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// Whether every call reaches its callee, given where the section's functions start.
+    /// Whether every call reaches its callee, given the address that each local value is.
     pub(super) fn calls_reach(&self, starts: &[i64]) -> bool {
         self.sites.iter().all(|site| self.missed_callee(site, starts, 0).is_none())
     }

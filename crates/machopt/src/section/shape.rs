@@ -96,15 +96,27 @@ pub(super) struct Forms<'a> {
     pub(super) alignment: u32,
     /// The size of the jump around a pool.
     pub(super) jump_size: i64,
+    /// How far that jump reaches, which is taken as the reach of a call when functions are placed.
+    pub(super) jump_reach: i64,
 }
 
 impl<'a> Forms<'a> {
     pub(super) fn new(machine: &'a Machine, relaxation: &'a dyn Relaxation) -> Self {
         let (jump, alignment) = (Inst::new(pseudo::JUMP, &[]), relaxation.instruction_alignment());
-        let mut forms =
-            Self { machine, relaxation, form: Form::default(), jump, alignment, jump_size: 0 };
+        let mut forms = Self {
+            machine,
+            relaxation,
+            form: Form::default(),
+            jump,
+            alignment,
+            jump_size: 0,
+            jump_reach: 0,
+        };
         forms.write_jump();
-        forms.jump_size = forms.measure(0, 1, false).max_size();
+        let shape = forms.measure(0, 1, false);
+        forms.jump_size = shape.max_size();
+        forms.jump_reach =
+            shape.destination.map_or(i32::MAX.into(), |field| field.row.reach().max());
         forms
     }
 
@@ -133,7 +145,7 @@ impl<'a> Forms<'a> {
         let site = Site {
             inst: code.insts.get(data.inst as usize).unwrap_or(&self.jump),
             constant: match data.goal {
-                Goal::Constant(id) => Some(&code.constants[id.index()]),
+                Goal::Constant(id) => code.constants.get(id.index()),
                 _ => None,
             },
             slot: data.slot,

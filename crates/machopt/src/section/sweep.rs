@@ -25,7 +25,7 @@ pub(super) struct Cursor {
 impl Plan<'_> {
     /// At most how far the first barrier lies from the end of the previous function.
     pub(super) fn first_stretch(&self) -> i64 {
-        let mut size = i64::from(self.function.alignment) - 1;
+        let mut size = i64::from(self.unit.alignment) - 1;
         for item in self.order.iter().map(|&index| &self.items[index as usize]) {
             size += self.pressure(item);
             if item.is_barrier {
@@ -100,7 +100,7 @@ impl Plan<'_> {
         let frequency = |position: usize| self.items[self.order[position] as usize].frequency;
         let hot = HOTTER * frequency(position - 1);
         frequency(position) > hot
-            && !self.function.code.is_small
+            && !self.code.is_small
             && cursor.address + self.stretch(position, cursor, hot) + forms.jump_size
                 > cursor.pool.deadline
     }
@@ -115,7 +115,7 @@ impl Plan<'_> {
             && let (Some((field, width)), Goal::Constant(id)) = (site.shape.literal, site.data.goal)
         {
             let span = site.shape.span(field, cursor.address);
-            let number = cursor.pool.request(self.constants[id.index()].0, width, span, start);
+            let number = cursor.pool.request(self.unit.constants[id.index()], width, span, start);
             site.literal = number.unwrap_or(0);
             return number.is_some();
         }

@@ -1,10 +1,13 @@
 //! SuperH's branches, as block layout and delay-slot filling see them.
 
-use tombolo_machopt::BranchInfo;
+use tombolo_machopt::{BranchInfo, Outlining};
 use tombolo_mir::{Inst, pseudo};
-use tombolo_superh_isa::opcode::{BF, BT, BT_S, NOP};
+use tombolo_superh_isa::opcode::{BF, BT, BT_S, NOP, RTS};
+use tombolo_superh_isa::reg::{PR, units};
 use tombolo_superh_isa::{Cpu, Variant};
 use tombolo_target::Opcode;
+
+use crate::pseudo::{CALL, TAIL_CALL};
 
 /// SuperH's [`BranchInfo`].
 #[derive(Clone, Copy, Debug)]
@@ -35,5 +38,9 @@ impl BranchInfo for Branches {
     /// Three cycles, of which the slot usually wins one back.
     fn taken_cost(&self) -> f32 {
         2.3
+    }
+
+    fn outlining(&self) -> Option<Outlining> {
+        Some(Outlining::new(CALL, TAIL_CALL, RTS, NOP, units(PR)))
     }
 }

@@ -42,9 +42,9 @@ impl Relaxation for Forms {
             (JUMP, _) => return self.jump(site, site.slot.is_some(), rank, out),
             (LOAD_CONSTANT, 0) => load_constant(site, reg(), out),
             (CALL, 0) => delayed(BSR, Arg::Destination, site.slot.is_some(), out),
-            (CALL, 1) => return long_call(site, JSR, out),
+            (CALL, 1) => long_call(site, JSR, out),
             (TAIL_CALL, 0) => delayed(BRA, Arg::Destination, site.slot.is_some(), out),
-            (TAIL_CALL, 1) => return long_call(site, JMP, out),
+            (TAIL_CALL, 1) => long_call(site, JMP, out),
             (TAIL_JUMP, 0) => delayed(JMP, reg().into(), site.slot.is_some(), out),
             (JUMP_TABLE, 0..4) => self.jump_table(site, reg(), rank, out),
             (TRAP, 0) => _ = out.data(Width::Bits16, UNDEFINED_INSTRUCTION),
@@ -194,13 +194,18 @@ fn load_constant(site: &Site<'_>, to: Reg, out: &mut Form) {
     };
 }
 
-fn long_call(site: &Site<'_>, transfer: Opcode, out: &mut Form) -> bool {
-    let beside_slot = first_among(site.dead - site.slot_reads);
-    let Some(scratch) = beside_slot.or_else(|| first_among(site.dead)) else { return false };
-    if beside_slot.is_none() {
-        out.slot();
+fn long_call(site: &Site<'_>, transfer: Opcode, out: &mut Form) {
+    let through = |scratch: Reg, out: &mut Form| {
+        out.inst(LOAD_L_PC, &[Arg::Literal(Width::Bits32), scratch.into()]);
+    };
+    if let Some(scratch) = first_among(site.dead - site.slot_reads) {
+        through(scratch, out);
+        delayed(transfer, scratch.into(), site.slot.is_some(), out);
+    } else if let Some(scratch) = first_among(site.dead) {
+        through(scratch, out.slot());
+        delayed(transfer, scratch.into(), false, out);
+    } else {
+        through(R0, out.slot().inst(STORE_L_DEC, &[R0.into(), R15.into()]));
+        out.inst(transfer, &[R0.into()]).inst(LOAD_L_INC, &[R15.into(), R0.into()]);
     }
-    out.inst(LOAD_L_PC, &[Arg::Literal(Width::Bits32), scratch.into()]);
-    delayed(transfer, scratch.into(), site.slot.is_some() && beside_slot.is_some(), out);
-    true
 }
