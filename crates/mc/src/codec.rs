@@ -59,9 +59,9 @@ pub trait Encoder: TargetDescription {
             let (mnemonic, processor) = (row.mnemonic(), self.name());
             return Err(EncodeError::Unavailable { mnemonic, processor });
         }
-        let wrong_operands = EncodeError::WrongOperands { syntax: row.syntax() };
+        let wrong_operands = || EncodeError::WrongOperands { syntax: row.syntax() };
         if inst.operands().len() != row.operands().len() {
-            return Err(wrong_operands);
+            return Err(wrong_operands());
         }
         let mut bits = row.bits();
         for (operand, value) in row.operands().iter().zip(inst.operands()) {
@@ -73,7 +73,7 @@ pub trait Encoder: TargetDescription {
                 }
                 (None, &Operand::Imm(value)) => self.encode_number(operand, value)?,
                 (None, Operand::Expr(_)) => 0,
-                _ => return Err(wrong_operands),
+                _ => return Err(wrong_operands()),
             };
         }
         Ok(bits)

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use super::source::{BufferId, Location};
 use super::syntax::{Result, SyntaxError};
-use crate::names::is_name_byte;
+use crate::names::{is_name_byte, is_representable};
 
 /// A position in a text. Methods that look for a token first skip white space.
 #[derive(Clone, Copy)]
@@ -136,22 +136,29 @@ impl<'t> Cursor<'t> {
 
     #[inline]
     pub(super) fn word_if<T>(&mut self, recognize: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
-        let mut ahead = *self;
-        recognize(ahead.word()).inspect(|_| *self = ahead)
+        let start = self.position;
+        let meaning = recognize(self.word());
+        if meaning.is_none() {
+            self.position = start;
+        }
+        meaning
     }
 
     /// Takes a symbol's name, which may be in quotes.
+    #[inline]
     pub(super) fn name(&mut self) -> Result<Cow<'t, str>> {
         let location = self.location();
         let name = match self.peek() {
-            b'"' => String::from_utf8(self.string()?).ok().map(Into::into),
+            b'"' => String::from_utf8(self.string()?)
+                .ok()
+                .filter(|name| is_representable(name))
+                .map(Cow::from),
             first if is_name_byte(first) && !first.is_ascii_digit() => {
-                str::from_utf8(self.word()).ok().map(Into::into)
+                str::from_utf8(self.take_while(is_name_byte)).ok().map(Cow::from)
             }
             _ => return Err(self.expected("a name")),
         };
-        name.filter(|name: &Cow<'_, str>| crate::names::is_representable(name))
-            .ok_or_else(|| location.error("a name must be UTF-8, not empty, and on one line"))
+        name.ok_or_else(|| location.error("a name must be UTF-8, not empty, and on one line"))
     }
 
     /// Takes a string in double quotes.
@@ -258,26 +265,12 @@ pub(super) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes)
 }
 
-/// A short word in lower case, for matching keywords without allocating.
-pub(super) struct Keyword {
-    bytes: [u8; Self::LONGEST],
-    length: usize,
-}
-
-impl Keyword {
-    const LONGEST: usize = 32;
-
-    /// A word that is too long to be a keyword becomes empty.
-    #[inline]
-    pub(super) fn new(word: &[u8]) -> Self {
-        let length = if word.len() > Self::LONGEST { 0 } else { word.len() };
-        let mut bytes = [0; Self::LONGEST];
-        bytes.iter_mut().zip(word).for_each(|(byte, letter)| *byte = letter.to_ascii_lowercase());
-        Self { bytes, length }
-    }
-
-    #[inline]
-    pub(super) fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..self.length]
+/// `word` in lower case, which it nearly always is already.
+#[inline]
+pub(super) fn lower_case(word: &[u8]) -> Cow<'_, [u8]> {
+    if word.iter().any(u8::is_ascii_uppercase) {
+        word.to_ascii_lowercase().into()
+    } else {
+        word.into()
     }
 }

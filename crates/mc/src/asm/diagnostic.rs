@@ -50,7 +50,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    fn new(sources: &Sources, location: Location, severity: Severity, message: String) -> Self {
+    fn new(sources: &Sources<'_>, location: Location, severity: Severity, message: String) -> Self {
         let (line, (before, after)) = (sources.line(location), sources.split_line(location));
         let before = lossy(&before[before.len().saturating_sub(MAX_CONTEXT)..]);
         let column = before.len() + 1;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use tombolo_target::OperandRow;
 
-use super::layout::leb128;
+use super::leb128;
 use super::program::{Fragment, Item, ItemKind, Pattern, Program, Tail};
 use super::source::Location;
 use super::symbols::Definition;
@@ -189,7 +189,7 @@ impl Emitter<'_, '_> {
                 Err(message) => return self.program.report(location.error(message)),
             }
         }
-        let Some(&attributes) = self.program.symbols.attributes.get(&symbol) else { return };
+        let Some(&attributes) = self.program.symbols.attributes(symbol) else { return };
         let outside = self.symbol(symbol);
         if let Some(binding) = attributes.binding {
             self.streamer.set_binding(outside, binding);
@@ -334,7 +334,7 @@ impl Emitter<'_, '_> {
             },
             Tail::Leb128 { value, signed } => {
                 let value = self.constant(value)?;
-                self.streamer.bytes(&leb128(value, signed, size));
+                self.streamer.bytes(leb128::encode(value, signed, size, &mut [0; _]));
             }
             Tail::Branch { opcode, operands, long: false } => {
                 return self

@@ -115,11 +115,22 @@ impl Operator {
 }
 
 impl Program<'_> {
+    #[inline]
     pub(super) fn expression(&mut self, cursor: &mut Cursor<'_>) -> Result<Expr> {
+        // Most values are a lone number, which needs none of the machinery.
+        let start = cursor.position;
+        if cursor.peek().is_ascii_digit()
+            && let Some(value) = integer(cursor.word())
+            && matches!(cursor.peek(), b'\n' | b',' | b'0'..=b'9')
+        {
+            return Ok(Expr::constant(value as i64));
+        }
+        cursor.position = start;
         self.operation(cursor, 0, 0)
     }
 
     /// An expression whose value must be known by now.
+    #[inline]
     pub(super) fn constant(&mut self, cursor: &mut Cursor<'_>) -> Result<i64> {
         let (location, value) = (cursor.location(), self.expression(cursor)?);
         self.symbols.constant_now(value).ok_or_else(|| {
@@ -232,6 +243,7 @@ impl Program<'_> {
 }
 
 /// An integer as C writes it, or in binary after `0b`.
+#[inline]
 pub(super) fn integer(mut word: &[u8]) -> Option<u64> {
     while let [rest @ .., b'u' | b'U' | b'l' | b'L'] = word {
         word = rest;

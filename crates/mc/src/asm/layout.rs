@@ -8,6 +8,7 @@ use alloc::format;
 
 use tombolo_target::Opcode;
 
+use super::leb128;
 use super::program::{ItemKind, Program, Tail};
 use crate::{Expr, Operand};
 
@@ -81,7 +82,7 @@ impl Program<'_> {
                 count.unwrap_or(0).saturating_mul(pattern.size.into())
             }
             Tail::Leb128 { value, signed } => {
-                size.max(leb128_size(self.final_constant(value).unwrap_or(0), signed))
+                size.max(leb128::size(self.final_constant(value).unwrap_or(0), signed))
             }
             Tail::Origin { target, offset: old, pattern } => {
                 let offset = self.offset_in(section, target).unwrap_or(0);
@@ -142,21 +143,4 @@ impl Program<'_> {
             None => value.as_constant().map(|offset| offset as u64),
         }
     }
-}
-
-/// The fewest bytes that hold `value` at seven bits each.
-pub(super) fn leb128_size(value: i64, signed: bool) -> u64 {
-    let bits = match signed {
-        true => 65 - (value ^ (value >> 63)).leading_zeros(),
-        false => 64 - (value | 1).leading_zeros(),
-    };
-    bits.div_ceil(7).into()
-}
-
-/// `value` in exactly `size` bytes, which may be more than it needs.
-pub(super) fn leb128(value: i64, signed: bool, size: u64) -> smallvec::SmallVec<[u8; 10]> {
-    let value = if signed { i128::from(value) } else { i128::from(value as u64) };
-    (0..size)
-        .map(|index| (value >> (7 * index)) as u8 & 0x7f | u8::from(index + 1 < size) << 7)
-        .collect()
 }

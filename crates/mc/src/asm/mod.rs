@@ -10,6 +10,7 @@ mod directive;
 mod emit;
 mod expression;
 mod layout;
+mod leb128;
 mod parser;
 mod program;
 mod source;
@@ -76,14 +77,18 @@ impl<'a> Assembler<'a> {
     }
 
     /// Turns `source` into an object.
-    pub fn assemble(self, source: &[u8]) -> Result<Assembly, AssembleError> {
+    pub fn assemble(self, source: &'a [u8]) -> Result<Assembly, AssembleError> {
         let mut program = self.read(source, Section::named(".text"));
         let object = program.build_object();
         Ok(Assembly { object, warnings: program.conclude()? })
     }
 
     /// Reads `source`, which starts in `section`, to be measured and later spliced into other code.
-    pub fn snippet(self, source: &[u8], section: &Section) -> Result<Snippet<'a>, AssembleError> {
+    pub fn snippet(
+        self,
+        source: &'a [u8],
+        section: &Section,
+    ) -> Result<Snippet<'a>, AssembleError> {
         // The signature of a group is a symbol of the caller's, which means nothing in the trial.
         let mut program = self.read(source, Section { group: None, ..section.clone() });
         // A trial run finds the errors while they can still be shown in the source.
@@ -94,23 +99,23 @@ impl<'a> Assembler<'a> {
 
     /// Parses `text` as one instruction at `address`. It reads back what [`Inst::display`] prints:
     /// a number in a PC-relative operand is the address referred to.
-    pub fn instruction(self, text: &str, address: u64) -> Result<Inst, AssembleError> {
+    pub fn instruction(self, text: &'a str, address: u64) -> Result<Inst, AssembleError> {
         let mut parser = self.parser(text.as_bytes(), Section::named(".text"));
         let inst = parser.lone_instruction(address);
         parser.program.conclude()?;
         Ok(inst.expect("a failure leaves an error"))
     }
 
-    fn parser(self, source: &[u8], section: Section) -> Parser<'a> {
+    fn parser(self, source: &'a [u8], section: Section) -> Parser<'a> {
         let mut program = Program::new(self.target, section);
-        let buffer = program.sources.add_file(self.file_name, source, None);
+        let buffer = program.sources.add_file(self.file_name, source.into(), None);
         for (name, value) in &self.definitions {
             program.symbols.predefine(name, *value);
         }
         Parser::new(program, self.loader, buffer)
     }
 
-    fn read(self, source: &[u8], section: Section) -> Program<'a> {
+    fn read(self, source: &'a [u8], section: Section) -> Program<'a> {
         let mut program = self.parser(source, section).run();
         program.lay_out();
         program

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use tombolo_target::Flags;
 
 use super::Loader;
-use super::cursor::{Cursor, Keyword, lossy};
+use super::cursor::{Cursor, lossy, lower_case};
 use super::directive::{Condition, DebugState, Macros, SectionStack};
 use super::expression::digits_value;
 use super::program::{ItemKind, Program, Tail};
@@ -194,7 +194,7 @@ impl<'a> Parser<'a> {
     /// Reads one label or one whole statement.
     #[inline]
     fn statement(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
-        let (start, location) = (*cursor, cursor.location());
+        let location = cursor.location();
         if cursor.eat(b'#') {
             self.line_marker(*cursor, location);
             cursor.skip_line();
@@ -210,17 +210,17 @@ impl<'a> Parser<'a> {
             }
             cursor.skip_token();
         }
-        let after_word = *cursor;
+        let after_word = cursor.position;
         if matches!(cursor.peek(), b':' | b'=') || word.is_empty() {
-            *cursor = start;
+            cursor.position = location.offset as usize;
             return self.definition(cursor);
         }
-        *cursor = after_word;
+        cursor.position = after_word;
         if let Some(definition) = self.macros.find(word) {
             return self.expand_macro(&definition, cursor, location);
         }
         match word {
-            [b'.', name @ ..] => self.directive(Keyword::new(name).as_bytes(), cursor, location)?,
+            [b'.', name @ ..] => self.directive(&lower_case(name), cursor, location)?,
             _ => self.instruction(cursor, location)?,
         }
         cursor.expect_end()

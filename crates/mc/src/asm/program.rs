@@ -23,7 +23,7 @@ pub(super) struct Program<'a> {
     pub(super) target: &'a dyn Syntax,
     pub(super) rows: &'static [Row],
     pub(super) byte_order: ByteOrder,
-    pub(super) sources: Sources,
+    pub(super) sources: Sources<'a>,
     pub(super) reports: Reports,
     pub(super) symbols: Symbols,
     pub(super) sections: Vec<SectionState>,
@@ -269,6 +269,7 @@ impl<'a> Program<'a> {
         (fragment.tail, fragment.tail_size) = (tail, size);
     }
 
+    #[inline]
     pub(super) fn push_bytes(&mut self, bytes: &[u8], location: Location) {
         let (start, length) = (self.bytes.len() as u32, bytes.len() as u32);
         self.bytes.extend_from_slice(bytes);

@@ -1,5 +1,6 @@
 //! Every text that the assembler reads, kept so that an error can show its line.
 
+use alloc::borrow::Cow;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -18,13 +19,13 @@ pub(super) struct Location {
 }
 
 #[derive(Default)]
-pub(super) struct Sources {
-    buffers: Vec<Buffer>,
+pub(super) struct Sources<'a> {
+    buffers: Vec<Buffer<'a>>,
 }
 
 /// A file, or the body of a macro with its arguments filled in.
-struct Buffer {
-    text: Rc<[u8]>,
+struct Buffer<'a> {
+    text: Rc<Cow<'a, [u8]>>,
     origin: Origin,
     /// The statement that included the file or used the macro.
     caller: Option<Location>,
@@ -47,36 +48,39 @@ pub(super) struct Line {
     pub(super) number: usize,
 }
 
-impl Sources {
+impl<'a> Sources<'a> {
     pub(super) fn add_file(
         &mut self,
         name: String,
-        text: &[u8],
+        mut text: Cow<'a, [u8]>,
         caller: Option<Location>,
     ) -> BufferId {
-        self.add(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text), Origin::File(name), caller)
+        if text.starts_with(BYTE_ORDER_MARK) {
+            text.to_mut().drain(..BYTE_ORDER_MARK.len());
+        }
+        self.add(text, Origin::File(name), caller)
     }
 
     pub(super) fn add_expansion(
         &mut self,
-        text: &[u8],
+        text: Vec<u8>,
         body: Location,
         caller: Location,
     ) -> BufferId {
-        self.add(text, Origin::Body(body), Some(caller))
+        self.add(text.into(), Origin::Body(body), Some(caller))
     }
 
-    fn add(&mut self, text: &[u8], origin: Origin, caller: Option<Location>) -> BufferId {
+    fn add(&mut self, text: Cow<'a, [u8]>, origin: Origin, caller: Option<Location>) -> BufferId {
         let (markers, line_ends) = (Vec::new(), OnceCell::new());
-        self.buffers.push(Buffer { text: text.into(), origin, caller, markers, line_ends });
+        self.buffers.push(Buffer { text: Rc::new(text), origin, caller, markers, line_ends });
         BufferId(self.buffers.len() as u32 - 1)
     }
 
-    fn buffer(&self, id: BufferId) -> &Buffer {
+    fn buffer(&self, id: BufferId) -> &Buffer<'a> {
         &self.buffers[id.0 as usize]
     }
 
-    pub(super) fn text(&self, buffer: BufferId) -> Rc<[u8]> {
+    pub(super) fn text(&self, buffer: BufferId) -> Rc<Cow<'a, [u8]>> {
         Rc::clone(&self.buffer(buffer).text)
     }
 
@@ -123,7 +127,7 @@ impl Sources {
     }
 }
 
-impl Buffer {
+impl Buffer<'_> {
     fn line_index(&self, offset: u32) -> usize {
         let find = || memchr::memchr_iter(b'\n', &self.text).map(|end| end as u32).collect();
         self.line_ends.get_or_init(find).partition_point(|&end| end < offset)

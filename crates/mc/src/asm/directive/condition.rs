@@ -38,9 +38,9 @@ impl Parser<'_> {
     /// Passes over a statement of a branch that is not chosen.
     pub(in crate::asm) fn skipped_statement(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
         if let Some((name, location)) = next_directive(cursor)
-            && is_conditional(name.as_bytes())
+            && is_conditional(&name)
         {
-            self.conditional(name.as_bytes(), cursor, location)?;
+            self.conditional(&name, cursor, location)?;
         }
         cursor.skip_statement();
         Ok(())

@@ -2,12 +2,13 @@
 
 use alloc::boxed::Box;
 use alloc::format;
-use alloc::vec::Vec;
+
+use tombolo_target::ByteOrder;
 
 use super::has_argument;
 use crate::asm::cursor::Cursor;
 use crate::asm::emit::truncate;
-use crate::asm::layout::{leb128, leb128_size};
+use crate::asm::leb128;
 use crate::asm::parser::Parser;
 use crate::asm::program::{Fill, ItemKind, Pattern, Tail};
 use crate::asm::source::Location;
@@ -86,9 +87,10 @@ impl Parser<'_> {
         self.list(cursor, |Self { program, .. }, cursor| {
             let (location, value) = (cursor.location(), program.expression(cursor)?);
             match value.as_constant() {
-                Some(value) => {
-                    program.push_bytes(&leb128(value, signed, leb128_size(value, signed)), location)
-                }
+                Some(value) => program.push_bytes(
+                    leb128::encode(value, signed, leb128::size(value, signed), &mut [0; _]),
+                    location,
+                ),
                 None => program.push_tail(Tail::Leb128 { value, signed }, 1, location),
             }
             Ok(())
@@ -137,7 +139,7 @@ impl Parser<'_> {
         let mut value =
             if has_argument(cursor) { self.program.constant(cursor)? as u32 as u64 } else { 0 };
         // GNU as puts a value of at most four bytes first, and zeros after it, in either byte order.
-        if size > 4 && self.program.byte_order == tombolo_target::ByteOrder::Big {
+        if size > 4 && self.program.byte_order == ByteOrder::Big {
             value <<= 8 * (size - 4);
         }
         if size != 0 {
@@ -218,7 +220,7 @@ impl Parser<'_> {
 
     /// `.incbin "file", skip, count`
     pub(super) fn include_bytes(&mut self, cursor: &mut Cursor<'_>, at: Location) -> Result<()> {
-        let contents: Vec<u8> = self.load(cursor)?.1;
+        let contents = self.load(cursor)?.1;
         let mut bytes = &contents[..];
         if has_argument(cursor) {
             bytes = &bytes

@@ -1,10 +1,11 @@
 //! Directives that make more text to read: macros, repeats and includes.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use crate::asm::cursor::{Cursor, Keyword, lossy};
+use crate::asm::cursor::{Cursor, lossy, lower_case};
 use crate::asm::parser::{InputKind, Parser};
 use crate::asm::source::Location;
 use crate::asm::syntax::Result;
@@ -24,7 +25,7 @@ impl Macros {
         if self.definitions.is_empty() {
             return None;
         }
-        self.definitions.get(&name.to_ascii_lowercase()).cloned()
+        self.definitions.get(&*lower_case(name)).cloned()
     }
 }
 
@@ -61,7 +62,7 @@ impl Parser<'_> {
     pub(super) fn include(&mut self, cursor: &mut Cursor<'_>, at: Location) -> Result<()> {
         let (name, text) = self.load(cursor)?;
         self.count_expansion(0, 1, at)?;
-        let buffer = self.program.sources.add_file(name, &text, Some(at));
+        let buffer = self.program.sources.add_file(name, text.into(), Some(at));
         self.enter_file(buffer, at)
     }
 
@@ -101,10 +102,9 @@ impl Parser<'_> {
         let bindings: Vec<_> = (definition.parameters.iter().zip(&values))
             .map(|(parameter, value)| (&parameter.name[..], &value[..]))
             .collect();
-        let mut text = Vec::new();
-        self.substitute(definition.body, &bindings, &mut text, at)?;
+        let text = self.substitute(definition.body, &bindings, at)?;
         self.macros.uses += 1;
-        self.enter_expansion(InputKind::Macro, &text, definition.body, at)
+        self.enter_expansion(InputKind::Macro, text, definition.body, at)
     }
 
     /// `.rept count`
@@ -158,9 +158,8 @@ impl Parser<'_> {
         values.resize(values.len().max(1), Vec::new());
         // Each copy is an input of its own, so that its lines are those of the body.
         for value in values.iter().rev() {
-            let mut text = Vec::new();
-            self.substitute(body, &[(name.as_bytes(), value)], &mut text, at)?;
-            self.enter_expansion(InputKind::Repeat, &text, body, at)?;
+            let text = self.substitute(body, &[(name.as_bytes(), value)], at)?;
+            self.enter_expansion(InputKind::Repeat, text, body, at)?;
         }
         Ok(())
     }
@@ -168,25 +167,25 @@ impl Parser<'_> {
     fn enter_expansion(
         &mut self,
         kind: InputKind,
-        text: &[u8],
+        text: Vec<u8>,
         body: Body,
         at: Location,
     ) -> Result<()> {
-        let buffer = self.program.sources.add_expansion(text, body.start, at);
-        self.enter(kind, Location { buffer, offset: 0 }, text.len(), 1, at)
+        let (end, buffer) = (text.len(), self.program.sources.add_expansion(text, body.start, at));
+        self.enter(kind, Location { buffer, offset: 0 }, end, 1, at)
     }
 
-    /// Appends `body` to `text`, with `\name` replaced as `bindings` say, `\@` by a number that is
+    /// The text of `body`, with `\name` replaced as `bindings` say, `\@` by a number that is
     /// new for each use of a macro, and `\()` by nothing.
     fn substitute(
         &mut self,
         body: Body,
         bindings: &[(&[u8], &[u8])],
-        text: &mut Vec<u8>,
         at: Location,
-    ) -> Result<()> {
+    ) -> Result<Vec<u8>> {
         self.count_expansion(body.len(), 1, at)?;
-        let source = self.program.sources.text(body.start.buffer);
+        let (source, mut text) =
+            (self.program.sources.text(body.start.buffer), Vec::with_capacity(body.len()));
         let mut rest = &source[body.start.offset as usize..body.end];
         while let Some(backslash) = memchr::memchr(b'\\', rest) {
             text.extend(&rest[..backslash]);
@@ -206,16 +205,16 @@ impl Parser<'_> {
             }
         }
         text.extend(rest);
-        Ok(())
+        Ok(text)
     }
 }
 
 /// Skips the labels of a statement. If a directive follows, takes its name and gives its place.
-pub(super) fn next_directive(cursor: &mut Cursor<'_>) -> Option<(Keyword, Location)> {
+pub(super) fn next_directive<'t>(cursor: &mut Cursor<'t>) -> Option<(Cow<'t, [u8]>, Location)> {
     loop {
         let (location, word) = (cursor.location(), cursor.word());
         if !cursor.eat(b':') {
-            return word.strip_prefix(b".").map(|name| (Keyword::new(name), location));
+            return word.strip_prefix(b".").map(|name| (lower_case(name), location));
         }
     }
 }
@@ -230,13 +229,11 @@ fn body(cursor: &mut Cursor<'_>, starts: &[&[u8]], end: &str, at: Location) -> R
             continue;
         }
         match next_directive(cursor) {
-            Some((name, _)) if starts.contains(&name.as_bytes()) => depth += 1,
-            Some((name, location)) if name.as_bytes() == end.as_bytes() => {
-                match depth.checked_sub(1) {
-                    Some(outer) => depth = outer,
-                    None => return Ok(Body { start, end: location.offset as usize }),
-                }
-            }
+            Some((name, _)) if starts.contains(&&*name) => depth += 1,
+            Some((name, location)) if name == end.as_bytes() => match depth.checked_sub(1) {
+                Some(outer) => depth = outer,
+                None => return Ok(Body { start, end: location.offset as usize }),
+            },
             _ => {}
         }
         cursor.skip_statement();

@@ -1,4 +1,4 @@
-//! The assembler's symbols, and the arithmetic on them.
+//! Arithmetic on symbols.
 //!
 //! Every value is an [`Expr`]: a symbol, minus a symbol, plus a number. An operation whose result
 //! has no such form yet, such as `(end - start) / 4` before `end` is placed, becomes a nameless
@@ -8,66 +8,12 @@
 //! Two labels cancel when their distance is known: while parsing if they are in one fragment, and
 //! after layout if they are in one section.
 
-use alloc::string::String;
-use alloc::vec::Vec;
+use super::{Definition, Position, Symbols};
+use crate::asm::expression::Operator;
+use crate::asm::source::Location;
+use crate::{Expr, Symbol};
 
-use super::expression::Operator;
-use super::program::FragmentId;
-use super::source::Location;
-use crate::names::{Map, SymbolNames, is_temporary};
-use crate::{Binding, Expr, Symbol, SymbolKind, Visibility};
-
-#[derive(Default)]
-pub(super) struct Symbols {
-    pub(super) names: SymbolNames,
-    entries: Vec<Entry>,
-    formulas: Vec<Formula>,
-    pub(super) attributes: Map<Symbol, Attributes>,
-    /// For each number used as a label, its last definition and its next.
-    numbered: Map<u64, (Option<Symbol>, Option<Symbol>)>,
-    /// After layout, each fragment's section and address.
-    fragment_addresses: Vec<(usize, u64)>,
-    /// A formula's value is up to date if it was computed in this epoch.
-    epoch: u32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    definition: Definition,
-    /// Whether its name does not lead to it: it has none, or a later `.set` took it.
-    is_anonymous: bool,
-    /// Whether only `.weakref` has used its name.
-    is_only_weakly_named: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Definition {
-    #[default]
-    Undefined,
-    Label(Position),
-    /// An index into [`Symbols::formulas`].
-    Formula(u32),
-    Common,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Position {
-    pub(super) fragment: FragmentId,
-    pub(super) offset: u64,
-}
-
-/// What directives have said of a symbol.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Attributes {
-    pub(super) binding: Option<Binding>,
-    pub(super) visibility: Visibility,
-    pub(super) kind: SymbolKind,
-    pub(super) size: Option<(Expr, Location)>,
-    /// The size and alignment of a common block.
-    pub(super) common: Option<(u64, u64)>,
-}
-
-struct Formula {
+pub(super) struct Formula {
     operator: Operator,
     operands: [Expr; 2],
     /// The `.set` that names the formula. A nameless one has none.
@@ -81,7 +27,7 @@ struct Formula {
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub(super) enum Unknown {
+pub(in crate::asm) enum Unknown {
     #[error(
         "this value depends on addresses that only the linker knows, in a way that it cannot compute"
     )]
@@ -93,125 +39,7 @@ pub(super) enum Unknown {
 }
 
 impl Symbols {
-    /// The symbol that `name` stands for now.
-    #[inline]
-    pub(super) fn named(&mut self, name: &str) -> Symbol {
-        let symbol = self.names.intern(name);
-        match self.entries.get_mut(symbol.index()) {
-            Some(entry) => entry.is_only_weakly_named = false,
-            None => self.entries.push(Entry::default()),
-        }
-        symbol
-    }
-
-    /// The symbol that `name` stands for, which is weak unless something else names it.
-    pub(super) fn weakly_named(&mut self, name: &str) -> Symbol {
-        self.names.find(name).unwrap_or_else(|| {
-            self.entries.push(Entry { is_only_weakly_named: true, ..Entry::default() });
-            self.names.intern(name)
-        })
-    }
-
-    pub(super) fn is_only_weakly_named(&self, symbol: Symbol) -> bool {
-        self.entries[symbol.index()].is_only_weakly_named
-    }
-
-    /// A new symbol, which messages call `description`.
-    pub(super) fn anonymous(&mut self, description: &str) -> Symbol {
-        self.entries.push(Entry { is_anonymous: true, ..Entry::default() });
-        self.names.add(description)
-    }
-
-    /// The label that `number:` defines.
-    pub(super) fn define_numbered(&mut self, number: u64) -> Symbol {
-        let next = self.numbered.get(&number).and_then(|labels| labels.1);
-        let label = next.unwrap_or_else(|| self.anonymous(""));
-        self.numbered.insert(number, (Some(label), None));
-        label
-    }
-
-    pub(super) fn previous_numbered(&self, number: u64) -> Option<Symbol> {
-        self.numbered.get(&number)?.0
-    }
-
-    pub(super) fn next_numbered(&mut self, number: u64) -> Symbol {
-        let (previous, next) = self.numbered.get(&number).copied().unwrap_or_default();
-        let label = next.unwrap_or_else(|| self.anonymous(&alloc::format!("{number}f")));
-        self.numbered.insert(number, (previous, Some(label)));
-        label
-    }
-
-    #[inline]
-    pub(super) fn definition(&self, symbol: Symbol) -> Definition {
-        self.entries[symbol.index()].definition
-    }
-
-    pub(super) fn is_defined(&self, name: &str) -> bool {
-        self.names.find(name).is_some_and(|symbol| self.definition(symbol) != Definition::Undefined)
-    }
-
-    pub(super) fn is_anonymous(&self, symbol: Symbol) -> bool {
-        self.entries[symbol.index()].is_anonymous
-    }
-
-    /// Whether only this file can see the symbol or define it.
-    pub(super) fn is_private(&self, symbol: Symbol) -> bool {
-        self.is_anonymous(symbol)
-            || is_temporary(self.names.name(symbol)) && !self.is_exported(symbol)
-    }
-
-    pub(super) fn is_exported(&self, symbol: Symbol) -> bool {
-        self.binding(symbol).is_some_and(|binding| binding != Binding::Local)
-    }
-
-    /// Another object may replace a weak symbol, so its value here settles nothing.
-    fn is_weak(&self, symbol: Symbol) -> bool {
-        self.binding(symbol) == Some(Binding::Weak)
-    }
-
-    fn binding(&self, symbol: Symbol) -> Option<Binding> {
-        self.attributes.get(&symbol)?.binding
-    }
-
-    pub(super) fn attributes_mut(&mut self, symbol: Symbol) -> &mut Attributes {
-        self.attributes.entry(symbol).or_default()
-    }
-
-    pub(super) fn define(&mut self, symbol: Symbol, definition: Definition) -> Result<(), String> {
-        if self.definition(symbol) != Definition::Undefined {
-            return Err(alloc::format!("`{}` is already defined", self.names.name(symbol)));
-        }
-        self.entries[symbol.index()].definition = definition;
-        Ok(())
-    }
-
-    /// Carries out `.set`. Earlier uses of a name that is set again keep the earlier value.
-    pub(super) fn assign(
-        &mut self,
-        name: &str,
-        value: Expr,
-        location: Location,
-    ) -> Result<(), String> {
-        let mut symbol = self.named(name);
-        if let Definition::Formula(_) = self.definition(symbol) {
-            let earlier = symbol;
-            self.entries[earlier.index()].is_anonymous = true;
-            self.entries.push(Entry::default());
-            symbol = self.names.rebind(name);
-            if let Some(attributes) = self.attributes.remove(&earlier) {
-                self.attributes.insert(symbol, attributes);
-            }
-        }
-        let formula = self.add_formula(Operator::Add, [value, Expr::constant(0)], Some(location));
-        self.define(symbol, formula)
-    }
-
-    pub(super) fn predefine(&mut self, name: &str, value: i64) {
-        self.assign(name, Expr::constant(value), Location::default())
-            .expect("no label is defined yet");
-    }
-
-    fn add_formula(
+    pub(super) fn add_formula(
         &mut self,
         operator: Operator,
         operands: [Expr; 2],
@@ -225,13 +53,13 @@ impl Symbols {
 
     /// What a use of `symbol` means now: its number if it has one, and otherwise itself.
     #[inline]
-    pub(super) fn use_of(&self, symbol: Symbol) -> Expr {
+    pub(in crate::asm) fn use_of(&self, symbol: Symbol) -> Expr {
         let value = self.formula(symbol).and_then(|formula| formula.value.ok());
         value.filter(|value| value.as_constant().is_some()).unwrap_or(symbol.into())
     }
 
     /// `left operator right`, computed now if possible and otherwise once more is known.
-    pub(super) fn operate(
+    pub(in crate::asm) fn operate(
         &mut self,
         operator: Operator,
         left: Expr,
@@ -249,14 +77,14 @@ impl Symbols {
     }
 
     /// Sets where each fragment lies, which puts every formula out of date.
-    pub(super) fn set_addresses(&mut self, addresses: impl Iterator<Item = (usize, u64)>) {
+    pub(in crate::asm) fn set_addresses(&mut self, addresses: impl Iterator<Item = (usize, u64)>) {
         self.fragment_addresses.clear();
         self.fragment_addresses.extend(addresses);
         self.epoch += 1;
     }
 
     /// The number that `value` is, by all that has been defined so far.
-    pub(super) fn constant_now(&mut self, value: Expr) -> Option<i64> {
+    pub(in crate::asm) fn constant_now(&mut self, value: Expr) -> Option<i64> {
         value.as_constant().or_else(|| {
             self.epoch += 1;
             self.evaluate(value).ok()?.as_constant()
@@ -265,7 +93,7 @@ impl Symbols {
 
     /// `value` in terms of symbols that an object can hold.
     #[inline]
-    pub(super) fn evaluate(&mut self, value: Expr) -> Result<Expr, Unknown> {
+    pub(in crate::asm) fn evaluate(&mut self, value: Expr) -> Result<Expr, Unknown> {
         for symbol in [value.symbol, value.subtrahend].into_iter().flatten() {
             self.refresh(symbol);
         }
@@ -273,7 +101,7 @@ impl Symbols {
     }
 
     /// What `.set` gave `symbol`, and where.
-    pub(super) fn assignment(
+    pub(in crate::asm) fn assignment(
         &mut self,
         symbol: Symbol,
     ) -> Option<(Result<Expr, Unknown>, Location)> {
@@ -283,7 +111,7 @@ impl Symbols {
 
     /// The section of `value` and its offset there, after layout.
     #[inline]
-    pub(super) fn address(&self, value: Expr) -> Option<(usize, u64)> {
+    pub(in crate::asm) fn address(&self, value: Expr) -> Option<(usize, u64)> {
         let symbol =
             value.symbol.filter(|_| value.subtrahend.is_none() && value.modifier.is_none())?;
         self.locate(symbol)
@@ -324,7 +152,13 @@ impl Symbols {
     /// Brings `symbol`'s formula up to date, after all that it uses.
     #[inline]
     fn refresh(&mut self, symbol: Symbol) {
-        let mut pending = Vec::from_iter(self.stale_formula(symbol));
+        if let Some(stale) = self.stale_formula(symbol) {
+            self.recompute(stale);
+        }
+    }
+
+    fn recompute(&mut self, formula: usize) {
+        let mut pending = alloc::vec![formula];
         while let Some(&index) = pending.last() {
             // This is what a formula that leads back here will find.
             let formula = &mut self.formulas[index];
@@ -359,16 +193,19 @@ impl Symbols {
         (self.formulas[index].value, self.formulas[index].position) = (value, position);
     }
 
+    /// The value of `symbol`'s formula, unless it has none or stands for itself.
+    #[inline]
+    fn replacement(&self, symbol: Symbol) -> Option<Result<Expr, Unknown>> {
+        let formula = self.formula(symbol)?;
+        (formula.position.is_none() && !self.is_weak(symbol)).then_some(formula.value)
+    }
+
     /// Replaces the formulas in `value` with what they were last found to be.
     #[inline]
     fn substitute(&self, value: Expr) -> Result<Expr, Unknown> {
-        let term = |symbol: Option<Symbol>| match symbol
-            .and_then(|symbol| Some((symbol, self.formula(symbol)?)))
-        {
-            Some((symbol, formula)) if formula.position.is_none() && !self.is_weak(symbol) => {
-                formula.value
-            }
-            _ => Ok(Expr { symbol, ..Expr::constant(0) }),
+        let term = |symbol: Option<Symbol>| {
+            let replacement = symbol.and_then(|symbol| self.replacement(symbol));
+            replacement.unwrap_or(Ok(Expr { symbol, ..Expr::constant(0) }))
         };
         let mut added = term(value.symbol)?.plus(value.addend);
         if let Some(modifier) = value.modifier {
@@ -400,14 +237,12 @@ impl Symbols {
         let Expr { symbol, subtrahend, addend, modifier: None } = right else {
             return Err(Unknown::Address);
         };
-        self.add(
-            left,
-            Expr {
-                symbol: subtrahend,
-                subtrahend: symbol,
-                ..Expr::constant(addend.wrapping_neg())
-            },
-        )
+        let negated = Expr {
+            symbol: subtrahend,
+            subtrahend: symbol,
+            ..Expr::constant(addend.wrapping_neg())
+        };
+        self.add(left, negated)
     }
 
     fn add(&self, left: Expr, right: Expr) -> Result<Expr, Unknown> {
