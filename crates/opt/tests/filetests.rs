@@ -10,9 +10,17 @@ fn run_pass(name: &str, function: &mut Function) {
     normalize(function);
     match name {
         "fold_constant_branches" => _ = opt::fold_constant_branches(function),
+        "hoist_invariants" => opt::hoist_invariants(function, &Flow::new(function)),
         "lower_switches" => opt::lower_switches(function, Type::I32),
+        "optimize" => opt::optimize(function, 32),
+        "reduce_strength" => {
+            opt::reduce_strength(function, &Flow::new(function));
+            opt::remove_dead_code(function);
+        }
         "remove_dead_code" => opt::remove_dead_code(function),
         "selects_to_branches" => opt::selects_to_branches(function),
+        "separate_addresses" => opt::separate_addresses(function, &Flow::new(function)),
+        "shorten_lifetimes" => opt::shorten_lifetimes(function),
         "sink" => _ = opt::sink(function, &Flow::new(function)),
         "split_conditions" => opt::split_conditions(function),
         _ => panic!("no such pass: {name}"),

@@ -52,12 +52,13 @@ impl<'a> Case<'a> {
         self.so_far.lines().rev().find_map(|line| directive(line, name))
     }
 
-    /// The input as a verified module of the IR, for a target with pointers of four bytes.
+    /// The input as a verified module of the IR, for a target with pointers of four bytes. It may
+    /// have what only passes write, such as words in place of pointers.
     pub fn module(&self) -> Result<Module, Box<dyn Error>> {
         let module = text::parse(self.text).map_err(|error| {
             format!("{error}, at `{}`", self.text[error.offset()..].lines().next().unwrap_or(""))
         })?;
-        Verifier::new(4).module(&module)?;
+        Verifier::new(4).legalized().module(&module)?;
         Ok(module)
     }
 

@@ -21,18 +21,21 @@ pub(crate) type Result<T> = std::result::Result<T, Box<dyn Error>>;
 pub(crate) struct Setup {
     pub(crate) target: &'static str,
     pub(crate) level: OptLevel,
+    pub(crate) mid_end: bool,
 }
 
 impl Setup {
+    /// Each target at each level. One target goes without the mid-end, as LLVM's IR does.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         ["j2", "j2el", "sh2eb-elf"].into_iter().flat_map(|target| {
-            [OptLevel::None, OptLevel::Speed, OptLevel::Size].map(|level| Self { target, level })
+            let levels = [OptLevel::None, OptLevel::Speed, OptLevel::Size];
+            levels.map(|level| Self { target, level, mid_end: target != "j2el" })
         })
     }
 
     pub(crate) fn compiler(self) -> Compiler {
         let target = Target::from_name(self.target).expect("a built-in target");
-        Compiler::new(target).opt_level(self.level).self_checks(true)
+        Compiler::new(target).opt_level(self.level).mid_end(self.mid_end).self_checks(true)
     }
 
     pub(crate) fn layout(self) -> DataLayout {

@@ -1,10 +1,9 @@
 //! Calls of random signatures. The callee folds every argument into its results.
 
-use std::fmt::Write;
-
 use fastrand::Rng;
 use tombolo::ir::Type;
 
+use crate::body::Body;
 use crate::probe::{Probe, compare_with};
 use crate::values::*;
 
@@ -47,42 +46,7 @@ impl Argument {
     }
 }
 
-/// The body of a function, as it is written.
-#[derive(Default)]
-struct Body {
-    text: String,
-    count: u32,
-}
-
 impl Body {
-    fn value(&mut self, instruction: &str) -> String {
-        self.count += 1;
-        self.line(&format!("%t{} = {instruction}", self.count));
-        format!("%t{}", self.count)
-    }
-
-    fn line(&mut self, instruction: &str) {
-        writeln!(self.text, "{instruction}").expect("room in a string");
-    }
-
-    /// A `to` that has the low bits of `value`, extended with its sign.
-    fn convert(&mut self, value: &str, from: Type, to: Type) -> String {
-        let (via, op) = match (from, to) {
-            _ if from == to => return value.into(),
-            (Type::PTR, _) => (Type::I32, "ptr_to_int"),
-            _ if from.is_float() => (int(from.bits()), "bitcast"),
-            _ if !to.is_int() && from.bits() != bits(to) => {
-                let resized = self.convert(value, from, int(bits(to)));
-                return self.convert(&resized, int(bits(to)), to);
-            }
-            (_, Type::PTR) => (to, "int_to_ptr"),
-            _ if to.is_float() => (to, "bitcast"),
-            _ => (to, if from.bits() < to.bits() { "sext" } else { "trunc" }),
-        };
-        let converted = self.value(&format!("{op}.{via} {value}"));
-        self.convert(&converted, via, to)
-    }
-
     /// Folds an argument into the `i128` that is `sum`.
     fn fold(&mut self, sum: &str, value: &str, argument: Argument) -> String {
         match argument {

@@ -3,16 +3,18 @@
 //! Most small cases run on just one of the nine pairs of a target and a level, taken in turn. With
 //! `TOMBOLO_EXHAUSTIVE=1` each runs on all, and `TOMBOLO_SEEDS=0..5000` chooses the random ones.
 
+mod body;
 mod calls;
 #[path = "../common/mod.rs"]
 mod common;
+mod loops;
 mod memory;
 mod operations;
 mod probe;
 mod programs;
 mod values;
 
-/// The setups that the case with this number runs on: `count` of them, or all if so asked.
+/// Whether the case with this number runs on a setup. It does on `count` of them, or on all if so asked.
 fn is_due(case: usize, setup: usize, count: usize) -> bool {
     static EXHAUSTIVE: std::sync::LazyLock<bool> =
         std::sync::LazyLock::new(|| std::env::var_os("TOMBOLO_EXHAUSTIVE").is_some());

@@ -6,7 +6,7 @@ use crate::probe::{Probe, compare_with};
 use crate::values::*;
 
 /// `@fill` writes a pattern around a place, and `@digest` sums up what is there afterwards.
-const HELPERS: &str = "
+pub(crate) const HELPERS: &str = "
 data @area align 16 { zeros 140000 }
 
 func @fill(%place: ptr, %bytes: i32) {

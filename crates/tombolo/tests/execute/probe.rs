@@ -34,7 +34,12 @@ impl Probe {
 
     /// The same probe, which always runs on every target at every level.
     pub(crate) fn everywhere(self) -> Self {
-        Self { setups: Setup::all().count(), ..self }
+        self.on_setups(Setup::all().count())
+    }
+
+    /// The same probe, which runs on at least this many pairs of a target and a level.
+    pub(crate) fn on_setups(self, setups: usize) -> Self {
+        Self { setups, ..self }
     }
 }
 
