@@ -8,7 +8,8 @@ use crate::Level;
 /// With no back end to ask, the vectorisers would assume that there are vector registers.
 const OPTIMISED: &[&str] = &["-fomit-frame-pointer", "-fno-vectorize", "-fno-slp-vectorize"];
 const FOR_SPEED: &[&str] = &[];
-const FOR_SIZE: &[&str] = &[];
+/// Inline only where the code hardly grows, as GCC does. LLVM's own limit for `-Os` is ten times this.
+const FOR_SIZE: &[&str] = &["-mllvm", "-inline-threshold=5"];
 
 pub(crate) fn flags(level: Level) -> Vec<&'static str> {
     match level {

@@ -19,6 +19,10 @@ const SAVE_COST: f32 = 2.0;
 /// A value that lives through calls this rare is stored around them rather than in a saved register.
 const RARE_CALLS: f32 = 0.2;
 
+/// A piece evicts only those that weigh less than this share of it. With no margin, thousands of
+/// pieces of nearly the same weight would each evict the one before.
+const EVICTION_MARGIN: f32 = 0.97;
+
 pub(crate) struct Allocator<'a> {
     pub(crate) function: &'a Function,
     pub(crate) points: &'a Points,
@@ -233,7 +237,7 @@ impl Allocator<'_> {
     fn evict_for(&mut self, id: PieceId) -> bool {
         let (piece, segments) = (self.pieces.get(id), self.pieces.segments(id));
         let class = self.matrix.class(piece.class);
-        let (mut best, mut bound) = (None, piece.weight);
+        let (mut best, mut bound) = (None, piece.weight * EVICTION_MARGIN);
         for member in each(class.all) {
             let mut heaviest = 0.0_f32;
             let mut is_lighter = |tenant| {
