@@ -35,7 +35,7 @@ pub struct Function {
 #[derive(Clone, Debug, Default)]
 struct BlockData {
     params: SmallVec<[Value; 4]>,
-    insts: Vec<Inst>,
+    insts: SmallVec<[Inst; 6]>,
     edges: SmallVec<[Edge; 2]>,
 }
 
@@ -374,7 +374,8 @@ impl Function {
 
     /// Moves a block's instructions to the end of `list`, to be put back with [`Self::push_inst`].
     pub fn drain_insts(&mut self, block: Block, list: &mut Vec<Inst>) {
-        list.append(&mut self.blocks[block].insts);
+        list.extend_from_slice(&self.blocks[block].insts);
+        self.blocks[block].insts.clear();
     }
 
     /// Puts an instruction that is in no block at the end of `block`.
@@ -391,7 +392,7 @@ impl Function {
 
     /// Keeps the instructions of a block that `keep` accepts.
     pub fn retain_insts(&mut self, block: Block, mut keep: impl FnMut(Inst) -> bool) {
-        self.blocks[block].insts.retain(|&inst| keep(inst));
+        self.blocks[block].insts.retain(|&mut inst| keep(inst));
     }
 }
 

@@ -138,6 +138,9 @@ pub(crate) fn param_traits<'a>(
     let mut is_returned_in_memory = None;
     loop {
         let start = *input;
+        if input.eat_word("noundef") {
+            continue;
+        }
         if input.peek() == b'"' {
             match string_attribute(input)? {
                 Some((_, b"tombolo-return", how)) => is_returned_in_memory = Some(how == b"memory"),
@@ -145,6 +148,9 @@ pub(crate) fn param_traits<'a>(
                 None => break,
             }
             continue;
+        }
+        if !input.peek().is_ascii_lowercase() {
+            break;
         }
         match input.take_word() {
             b"signext" => traits.passing = Passing::SignExtended,

@@ -270,11 +270,14 @@ impl<'a> Context<'a> {
     }
 }
 
+/// Takes an integer literal that fits an `i64`.
 #[inline(always)]
 pub(crate) fn short_integer(input: &mut Lexer<'_>) -> Option<i64> {
     let is_negative = input.peek() == b'-';
-    let magnitude = input.eat_short_number(is_negative.into())? as i64;
-    Some(if is_negative { -magnitude } else { magnitude })
+    let Some(magnitude) = input.eat_short_number(is_negative.into()) else {
+        return input.eat_long_number();
+    };
+    Some(if is_negative { -(magnitude as i64) } else { magnitude as i64 })
 }
 
 /// Both `float` and `double` are written as doubles, in decimal or as hexadecimal bits.

@@ -10,6 +10,7 @@ pub(crate) struct Layout {
     /// The integer as wide as a pointer.
     pub(crate) word: Type,
     pub(crate) aggregate_align: Align,
+    aggregate_preference: Align,
     /// For `i`, `f`, `v` or `p` and a width in bits. Sorted.
     aligns: Vec<(u8, u32, Align)>,
 }
@@ -23,6 +24,7 @@ impl Layout {
             byte_order: target.byte_order(),
             word,
             aggregate_align: Align::BYTE,
+            aggregate_preference: Align::BYTE,
             aligns: vec![],
         };
         let stated = stated.filter(|(_, text)| !text.is_empty());
@@ -44,6 +46,7 @@ impl Layout {
     }
 
     fn apply(&mut self, at: usize, text: &str) -> Result {
+        self.aggregate_preference = Align::of(8);
         let (mut byte_order, mut pointer_bits) = (ByteOrder::Little, 64);
         for part in text.split('-') {
             let bad = || malformed(at, format_args!("`{part}` makes no sense in a data layout"));
@@ -58,7 +61,10 @@ impl Layout {
                     pointer_bits = bits;
                     self.set(b'p', 0, align);
                 }
-                ("a", _) if let Some(align) = align(1) => self.aggregate_align = align,
+                ("a", _) if let Some(least) = align(1) => {
+                    (self.aggregate_align, self.aggregate_preference) =
+                        (least, align(2).unwrap_or(least));
+                }
                 ("i" | "f" | "v", Some(bits)) if let Some(align) = align(1) => {
                     self.set(kind.as_bytes()[0], bits, align);
                 }
@@ -101,6 +107,12 @@ impl Layout {
         let mut integers = self.aligns.iter().filter(|entry| entry.0 == b'i');
         let wider = integers.clone().find(|entry| entry.1 >= ty.bits());
         wider.or(integers.next_back()).map_or(Align::BYTE, |entry| entry.2)
+    }
+
+    /// At least the alignment that LLVM takes a variable of this size to have, if it states none.
+    pub(crate) fn preferred_align(&self, size: u64, is_aggregate: bool) -> Align {
+        let natural = Align::of(size.clamp(1, 16).next_power_of_two() as i64);
+        if is_aggregate { natural.max(self.aggregate_preference) } else { natural }
     }
 
     /// How many bytes a store of this type writes.

@@ -4,8 +4,9 @@
 //! mean nothing, as in LLVM.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
-use memchr::{memchr, memchr_iter, memchr2, memchr3};
+use memchr::{memchr, memchr2, memchr3};
 use tombolo_ir::Align;
 
 use crate::error::{Result, malformed, too_large};
@@ -37,6 +38,11 @@ static IS_WORD_BYTE: [bool; 256] = {
 #[inline(always)]
 fn is_word_byte(byte: u8) -> bool {
     IS_WORD_BYTE[usize::from(byte)]
+}
+
+#[inline(always)]
+fn starts_token(byte: u8) -> bool {
+    byte > b' ' && byte != b';'
 }
 
 pub(crate) fn show(bytes: &[u8]) -> Cow<'_, str> {
@@ -80,26 +86,43 @@ impl<'a> Lexer<'a> {
         self.ahead(0)
     }
 
+    /// The eight bytes this far ahead, with zeros past the end, for one check of bounds.
+    #[inline(always)]
+    pub(crate) fn window(&self, distance: usize) -> [u8; 8] {
+        let start = self.at + distance;
+        match self.text.get(start..start + 8) {
+            Some(bytes) => bytes.try_into().expect("the range is eight long"),
+            None => self.last_window(distance),
+        }
+    }
+
+    #[cold]
+    fn last_window(self, distance: usize) -> [u8; 8] {
+        std::array::from_fn(|index| self.ahead(distance + index))
+    }
+
     /// Steps over `length` bytes and the blanks after them.
     #[inline(always)]
     pub(crate) fn advance(&mut self, length: usize) {
         self.at += length;
-        if self.peek() == b' ' {
-            self.at += 1;
-        }
-        if matches!(self.peek(), 0..=b' ' | b';') {
-            self.skip_blanks();
+        match self.text.get(self.at..self.at + 2) {
+            Some(&[next, _]) if starts_token(next) => {}
+            Some(&[b' ', next]) if starts_token(next) => self.at += 1,
+            _ => self.at = self.after_blanks(),
         }
     }
 
-    fn skip_blanks(&mut self) {
+    fn after_blanks(mut self) -> usize {
+        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
         loop {
-            self.at += match self.rest() {
-                [b'\n', b' ', b' ', ..] => 3,
-                rest @ [b' ', ..] if rest.starts_with(b"        ") => 8,
-                [b' ' | b'\n' | b'\t' | b'\r', ..] => 1,
-                rest @ [b';', ..] => memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
-                _ => return,
+            self.at += match self.window(0) {
+                [b'\n', b' ', b' ', next, ..] if starts_token(next) => return self.at + 3,
+                [b'\n' | b'\t' | b'\r', ..] => 1,
+                window @ [b' ', ..] => {
+                    (u64::from_le_bytes(window) ^ SPACES).trailing_zeros() as usize / 8
+                }
+                [b';', ..] => memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
+                _ => return self.at,
             };
         }
     }
@@ -136,12 +159,12 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     pub(crate) fn expect(&mut self, mark: u8) -> Result {
-        if self.eat(mark) { Ok(()) } else { self.expected_mark(mark) }
+        if self.eat(mark) { Ok(()) } else { self.expected_exactly(&[mark]) }
     }
 
     #[cold]
-    fn expected_mark(&self, mark: u8) -> Result {
-        self.expected(&format!("`{}`", char::from(mark)))
+    fn expected_exactly(&self, text: &[u8]) -> Result {
+        self.expected(&format!("`{}`", show(text)))
     }
 
     /// Takes a comma, unless it is the one before an instruction's metadata.
@@ -183,7 +206,8 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     pub(crate) fn is_at_word(&self, word: &str) -> bool {
-        self.rest().starts_with(word.as_bytes()) && !is_word_byte(self.ahead(word.len()))
+        let bytes = self.text.get(self.at..self.at + word.len());
+        bytes == Some(word.as_bytes()) && !is_word_byte(self.ahead(word.len()))
     }
 
     #[inline(always)]
@@ -195,8 +219,9 @@ impl<'a> Lexer<'a> {
         found
     }
 
+    #[inline(always)]
     pub(crate) fn expect_word(&mut self, word: &str) -> Result {
-        if self.eat_word(word) { Ok(()) } else { self.expected(&format!("`{word}`")) }
+        if self.eat_word(word) { Ok(()) } else { self.expected_exactly(word.as_bytes()) }
     }
 
     /// Takes the next word if it means something.
@@ -206,29 +231,36 @@ impl<'a> Lexer<'a> {
         meaning(word).inspect(|_| self.advance(word.len()))
     }
 
-    /// Takes a word that is `prefix` bytes and then a decimal number of up to 18 digits.
+    /// Takes a word that is `prefix` bytes and then a decimal number of up to seven digits.
+    /// It works on all digits at once, since no processor can predict where a number ends.
     #[inline(always)]
     pub(crate) fn eat_short_number(&mut self, prefix: usize) -> Option<u64> {
-        let (mut length, mut number) = (prefix, 0_u64);
-        while let digit @ 0..=9 = self.ahead(length).wrapping_sub(b'0') {
-            number = number.wrapping_mul(10).wrapping_add(digit.into());
-            length += 1;
+        const EACH: u64 = u64::from_le_bytes([1; 8]);
+        let window = u64::from_le_bytes(self.window(prefix));
+        let digits = window ^ (0x30 * EACH);
+        let others = (digits | digits.wrapping_add(0x76 * EACH)) & (0x80 * EACH);
+        let bits = others.trailing_zeros() & 0x38;
+        if bits == 0 || is_word_byte((window >> bits) as u8) {
+            return None;
         }
-        let is_whole = (1..=18).contains(&(length - prefix)) && !is_word_byte(self.ahead(length));
-        is_whole.then(|| {
-            self.advance(length);
-            number
-        })
+        self.advance(prefix + bits as usize / 8);
+        let pairs = (digits << (64 - bits)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+        Some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
     }
 
-    #[inline]
+    /// Takes the next word if it is a decimal number of this type.
+    pub(crate) fn eat_long_number<T: FromStr>(&mut self) -> Option<T> {
+        self.eat_with(|word| std::str::from_utf8(word).ok()?.parse().ok())
+    }
+
+    #[inline(always)]
     pub(crate) fn number(&mut self) -> Result<u64> {
-        let long = |word| std::str::from_utf8(word).ok()?.parse().ok();
-        let number = self.eat_short_number(0).or_else(|| self.eat_with(long));
+        let number = self.eat_short_number(0).or_else(|| self.eat_long_number());
         number.map_or_else(|| self.expected("a number"), Ok)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn alignment(&mut self) -> Result<Align> {
         let at = self.at;
         let bytes = self.number()?;
@@ -242,14 +274,16 @@ impl<'a> Lexer<'a> {
     /// Reads a name that follows `sigil_length` bytes.
     #[inline(always)]
     pub(crate) fn name(&mut self, sigil_length: usize) -> Result<Name<'a>> {
-        let at = self.at;
         if let Some(number) = self.eat_short_number(sigil_length) {
-            return number.try_into().map(Name::Number).or_else(|_| too_large(at, "this number"));
+            return Ok(Name::Number(number as u32));
         }
         self.at += sigil_length;
         match self.word() {
             [] if self.peek() == b'"' => self.string().map(Name::Text),
             [] => self.expected("a name"),
+            [b'0'..=b'9', ..] if let Some(number) = self.eat_long_number() => {
+                Ok(Name::Number(number))
+            }
             word => {
                 self.advance(word.len());
                 Ok(Name::Text(word.into()))
@@ -314,13 +348,20 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_group(&mut self, open: u8, close: u8) -> Result {
-        let (start, mut depth) = (self.at, 0);
+        let (start, text, mut depth) = (self.at, self.text, 0);
+        let open_from =
+            |at: usize| memchr(open, &text[at..]).map_or(text.len(), |length| at + length);
+        let mut next_open = start;
         while let Some(length) = memchr3(close, b'"', b';', self.rest()) {
-            depth += memchr_iter(open, &self.rest()[..length]).count();
+            while next_open < self.at + length {
+                // Those before the cursor were in a string or a comment.
+                depth += usize::from(next_open >= self.at);
+                next_open = open_from(next_open + 1);
+            }
             self.at += length;
             match self.peek() {
                 b'"' => _ = self.raw_string()?,
-                b';' => self.skip_blanks(),
+                b';' => self.at = self.after_blanks(),
                 _ => {
                     self.advance(1);
                     depth -= 1;
@@ -335,7 +376,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Steps over `!12`, `!"text"`, `!{…}` or `!DIThing(…)`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn skip_metadata(&mut self) -> Result {
         if self.peek() != b'!' {
             return self.expected("metadata");

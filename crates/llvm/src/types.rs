@@ -83,19 +83,21 @@ impl<'a> Types<'a> {
 
     #[inline(always)]
     pub(crate) fn read(&mut self, input: &mut Lexer<'a>) -> Result<Ty> {
-        let mut ahead = *input;
-        let common = match input.peek() {
-            b'i' => ahead.eat_short_number(1).and_then(|bits| Type::int(bits.try_into().ok()?)),
-            b'p' => (ahead.eat_word("ptr") && !ahead.is_at_word("addrspace")).then_some(Type::PTR),
-            _ => None,
-        };
-        match common {
-            Some(ty) if ahead.peek() != b'*' => {
-                *input = ahead;
-                Ok(Ty::Scalar(ty))
+        // The commonest, where no `addrspace` can follow.
+        let (ty, length) = match input.window(0) {
+            [b'p', b't', b'r', b' ', next, ..] if next > b' ' && !matches!(next, b'a' | b';') => {
+                (Type::PTR, 3)
             }
-            _ => self.read_nested(input, 0),
-        }
+            [b'p', b't', b'r', b',', ..] => (Type::PTR, 3),
+            [b'i', b'3', b'2', b' ' | b',', ..] => (Type::I32, 3),
+            [b'i', b'6', b'4', b' ' | b',', ..] => (Type::I64, 3),
+            [b'i', b'1', b'6', b' ' | b',', ..] => (Type::I16, 3),
+            [b'i', b'8', b' ' | b',', ..] => (Type::I8, 2),
+            [b'i', b'1', b' ' | b',', ..] => (Type::I1, 2),
+            _ => return self.read_nested(input, 0),
+        };
+        input.advance(length);
+        Ok(Ty::Scalar(ty))
     }
 
     /// Reads a type that values can have, and that is no aggregate.
@@ -137,10 +139,15 @@ impl<'a> Types<'a> {
             b"double" => return Ok(Ty::Scalar(Type::F64)),
             b"ptr" => return address_space(input).map(|()| Ty::Scalar(Type::PTR)),
             [b'i', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
-                let (word, most) = (show(word), Type::MAX_INT_BITS);
-                let message = format_args!("{word}: the width of an integer is from 1 to {most}");
-                let ty = word[1..].parse().ok().and_then(Type::int).map(Ty::Scalar);
-                return ty.map_or_else(|| fail(ErrorKind::Limit, start.at(), message), Ok);
+                let bits = std::str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
+                return bits.and_then(Type::int).map(|ty| Ok(Ty::Scalar(ty))).unwrap_or_else(
+                    || {
+                        let (word, most) = (show(word), Type::MAX_INT_BITS);
+                        let message =
+                            format_args!("{word}: the width of an integer is from 1 to {most}");
+                        fail(ErrorKind::Limit, start.at(), message)
+                    },
+                );
             }
             b"half" | b"bfloat" => Some(16),
             b"x86_fp80" => Some(80),

@@ -64,6 +64,8 @@ impl<'a> Context<'a> {
                     format_args!("{}, at 2 GiB or more,", entity.spelling()),
                 );
             }
+            let preferred = self.types.layout.preferred_align(size, self.types.shape(ty).is_some());
+            self.module.symbols_mut()[symbol].align = preferred.max(self.types.align(ty));
             self.pieces(ty, 0, input, &mut |context, piece, offset, at| {
                 items.add(&context.types.layout, piece, offset, at)
             })?;

@@ -158,7 +158,9 @@ impl Walk<'_> {
     #[inline]
     fn check(&mut self, block: Block, inst: Inst) -> Result<(), Fault> {
         let (op, args) = (self.function.op(inst), self.function.args(inst));
-        args.iter().try_for_each(|&arg| self.check_use(block, arg))?;
+        for &arg in args {
+            self.check_use(block, arg)?;
+        }
         self.rules.instruction(op, args, self.function.results(inst))?;
         if op.is_terminator() {
             require(inst == self.function.terminator(block), "a terminator ends its block")?;
@@ -167,7 +169,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_use(&mut self, block: Block, value: Value) -> Result<(), Fault> {
         match self.homes.get(value.index()).copied() {
             Some(home) if home == block.as_u32() || home == EVERYWHERE => Ok(()),
@@ -181,6 +183,7 @@ impl Walk<'_> {
         }
     }
 
+    #[inline(never)]
     fn check_unseen(&mut self, value: Value) -> Result<(), Fault> {
         let (function, ty) = (self.function, self.rules.ty(value));
         let def = function.def(value);
@@ -217,6 +220,7 @@ impl Walk<'_> {
         if is_defined { Fault::NotDominated(value) } else { Fault::Undefined(value) }
     }
 
+    #[inline(never)]
     fn check_edges(&mut self, block: Block, op: Op, args: &[Value]) -> Result<(), Fault> {
         let edges = self.function.edges(block);
         let (expected, first_case) = match op {

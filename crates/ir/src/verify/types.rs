@@ -87,6 +87,21 @@ impl<'a> Rules<'a> {
     /// Checks the number and the types of both the operands and the results.
     #[inline(always)]
     fn exactly(&self, args: &[Value], results: Results, takes: &[Type], gives: &[Type]) -> Result {
+        let is_right = args.len() == takes.len()
+            && results.len() == gives.len()
+            && (0..takes.len()).all(|index| self.ty(args[index]) == takes[index])
+            && (0..gives.len()).all(|index| self.ty(results.at(index)) == gives[index]);
+        if is_right { Ok(()) } else { self.find_mismatch(args, results, takes, gives) }
+    }
+
+    #[cold]
+    fn find_mismatch(
+        &self,
+        args: &[Value],
+        results: Results,
+        takes: &[Type],
+        gives: &[Type],
+    ) -> Result {
         count("operands", args.len(), takes.len())?;
         count("results", results.len(), gives.len())?;
         self.all("operand", args.iter().copied(), takes.iter().copied())?;
@@ -98,7 +113,7 @@ impl<'a> Rules<'a> {
         suitable(ty == self.word || self.legalized, int(ty)?, "an integer as wide as a pointer")
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn instruction(&self, op: Op, args: &[Value], results: Results) -> Result {
         use Op::*;
         let (pointer, flag) = (self.pointer, Type::I1);

@@ -101,7 +101,13 @@ impl<'a> Locals<'a> {
         let next = Key(2 * self.keys.len() as u32 + 1);
         let key = match name {
             Name::Number(number) if (number as usize) < self.number_limit => Key(2 * number),
-            _ => *self.keys.entry(name).or_insert(next),
+            _ => {
+                // Text that names one value names most, and growing the map would cost more than filling it.
+                if self.keys.is_empty() {
+                    self.keys.reserve(self.table.len() / 2);
+                }
+                *self.keys.entry(name).or_insert(next)
+            }
         };
         if key.0 as usize >= self.table.len() {
             self.table.resize(key.0 as usize + self.table.len() / 2, Local::Unseen);

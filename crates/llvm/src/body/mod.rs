@@ -139,7 +139,7 @@ impl Body<'_, '_> {
     #[inline]
     fn attachment(&mut self, is_terminator: bool) -> Result {
         self.input.expect(b'!')?;
-        if self.input.take_word() == b"prof" && is_terminator {
+        if !self.input.eat_word("tbaa") && self.input.take_word() == b"prof" && is_terminator {
             self.weigh_edges();
         }
         self.input.skip_metadata()
@@ -148,12 +148,16 @@ impl Body<'_, '_> {
     #[inline]
     fn instruction(&mut self, first: Block) -> Result<Outcome> {
         let start = self.input;
+        // Three quarters of all instructions, tried without looking for the end of the word.
+        match start.peek() {
+            b'l' if self.input.eat_word("load") => return self.load(),
+            b's' if self.input.eat_word("store") => return self.store(),
+            b'g' if self.input.eat_word("getelementptr") => return self.element_address(),
+            b'i' if self.input.eat_word("icmp") => return self.compare_integers(),
+            b'b' if self.input.eat_word("br") => return self.branch(),
+            _ => {}
+        }
         match self.input.take_word() {
-            b"load" => self.load(),
-            b"store" => self.store(),
-            b"getelementptr" => self.element_address(),
-            b"icmp" => self.compare_integers(),
-            b"br" => self.branch(),
             b"phi" => self.phi(first),
             b"call" => self.call(false),
             b"tail" => self.input.expect_word("call").and_then(|()| self.call(true)),

@@ -48,7 +48,7 @@ impl Body<'_, '_> {
         self.scalar(ty)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect_type(&mut self, expected: Ty) -> Result {
         let (at, found) = (self.input.at(), self.ty()?);
         if found == expected { Ok(()) } else { self.context.types.expect_same(found, expected, at) }
