@@ -21,6 +21,7 @@ fn run_pass(name: &str, function: &mut Function) {
         "selects_to_branches" => opt::selects_to_branches(function),
         "separate_addresses" => opt::separate_addresses(function, &Flow::new(function)),
         "shorten_lifetimes" => opt::shorten_lifetimes(function),
+        "share_bases" => opt::share_bases(function, 60),
         "sink" => _ = opt::sink(function, &Flow::new(function)),
         "split_conditions" => opt::split_conditions(function),
         _ => panic!("no such pass: {name}"),

@@ -143,8 +143,11 @@ impl Allocator<'_> {
         let piece = self.pieces.get(id);
         let class = self.matrix.class(piece.class);
         let segments = self.pieces.segments(id).iter();
+        // One call rules out many registers, which a long piece would otherwise be scanned for.
+        let call = segments.clone().find_map(|&segment| self.values.first_call_in(segment));
+        let possible = call.map_or(class.all, |point| self.matrix.unreserved(piece.class, point));
         let free = segments
-            .fold(class.all, |free, segment| self.matrix.free(piece.class, segment.range(), free));
+            .fold(possible, |free, segment| self.matrix.free(piece.class, segment.range(), free));
         let saved = free & !class.unsaved;
         let candidates =
             if saved != 0 || free != 0 && !self.is_worth_saving(id) { saved } else { free };
@@ -154,7 +157,7 @@ impl Allocator<'_> {
         }
         let stage = piece.stage;
         // One that could have had a register and declined takes nobody else's.
-        if free == 0 && self.evict_for(id) {
+        if free == 0 && self.evict_for(id, possible) {
             return Ok(());
         }
         match stage {
@@ -234,11 +237,11 @@ impl Allocator<'_> {
     }
 
     /// Takes the register whose heaviest tenant is lightest, if that is lighter than this piece.
-    fn evict_for(&mut self, id: PieceId) -> bool {
+    fn evict_for(&mut self, id: PieceId, possible: Members) -> bool {
         let (piece, segments) = (self.pieces.get(id), self.pieces.segments(id));
         let class = self.matrix.class(piece.class);
         let (mut best, mut bound) = (None, piece.weight * EVICTION_MARGIN);
-        for member in each(class.all) {
+        for member in each(possible) {
             let mut heaviest = 0.0_f32;
             let mut is_lighter = |tenant| {
                 heaviest = heaviest.max(self.pieces.get(tenant).weight);

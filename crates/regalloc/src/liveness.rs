@@ -90,8 +90,9 @@ pub(crate) struct Values {
     pub(crate) uses: Vec<Use>,
     pub(crate) ties: Vec<Tie>,
     pub(crate) recipes: Vec<Inst>,
-    /// For each instruction, the cost of all the calls before it.
-    calls_before: Vec<f32>,
+    /// The point at which each call clobbers, with the cost of all the calls before it.
+    calls: Vec<(Point, f64)>,
+    all_calls: f64,
 }
 
 impl Values {
@@ -103,10 +104,19 @@ impl Values {
         self.infos[vreg.index()].recipe.map(|index| &self.recipes[index as usize])
     }
 
+    fn first_call_from(&self, point: Point) -> Option<(Point, f64)> {
+        self.calls.get(self.calls.partition_point(|call| call.0 < point)).copied()
+    }
+
+    /// Where the first call that a segment lives through clobbers registers.
+    pub(crate) fn first_call_in(&self, segment: Segment) -> Option<Point> {
+        self.first_call_from(segment.start).map(|call| call.0).filter(|&point| point < segment.end)
+    }
+
     /// The cost of one instruction at each call that a segment lives through.
     pub(crate) fn calls_in(&self, segment: Segment) -> f32 {
-        let [first, end] = [segment.start, segment.end].map(|point| (point / PER_INST) as usize);
-        self.calls_before[end] - self.calls_before[first]
+        let before = |point| self.first_call_from(point).map_or(self.all_calls, |call| call.1);
+        (before(segment.end) - before(segment.start)) as f32
     }
 }
 
@@ -165,11 +175,11 @@ pub(crate) fn analyze(
         uses: Vec::with_capacity(inst_count * 5 / 2),
         ties: Vec::new(),
         recipes: Vec::new(),
-        calls_before: Vec::with_capacity(inst_count + 1),
+        calls: Vec::new(),
+        all_calls: 0.0,
     };
     let mut scan =
         Scan { machine, function, matrix, values, far_uses: Vec::new(), block: 0..0, cost: 0.0 };
-    let mut calls = 0.0;
     for block in function.blocks() {
         (scan.block, scan.cost) = (points.of(block), points.cost(block));
         for &param in &function[block].params {
@@ -179,17 +189,17 @@ pub(crate) fn analyze(
         for (inst, point) in
             function[block].insts.iter().zip(points.of(block).step_by(PER_INST as usize))
         {
-            scan.values.calls_before.push(calls);
-            // Bounded, or one hot call would leave no precision for those after it.
-            calls +=
-                if machine.row(inst.opcode()).has(Flags::CALL) { scan.cost.min(4.0) } else { 0.0 };
+            if machine.row(inst.opcode()).has(Flags::CALL) {
+                scan.values.calls.push((point + WRITING, scan.values.all_calls));
+                // Bounded, or one hot call would leave no precision for those after it.
+                scan.values.all_calls += f64::from(scan.cost.min(1e3));
+            }
             scan.instruction(inst, point)?;
         }
         for &arg in function[block].edges().iter().flat_map(|edge| &edge.args) {
             scan.extend(arg, scan.block.end);
         }
     }
-    scan.values.calls_before.push(calls);
     let Scan { mut values, far_uses, .. } = scan;
     build_segments(&mut values.infos, &far_uses, points);
     Ok(values)

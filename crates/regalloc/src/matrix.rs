@@ -141,6 +141,16 @@ impl Matrix {
         candidates
     }
 
+    /// The members of a class that are not reserved at `point`.
+    pub(crate) fn unreserved(&self, class: ClassId, point: Point) -> Members {
+        let (class, row) = (self.class(class), point as usize / 64 * self.width);
+        let is_reserved = |unit: u8| self.reserved[row + usize::from(unit)] >> (point % 64) & 1;
+        class
+            .probes
+            .iter()
+            .fold(class.all, |left, &(unit, member)| left & !(is_reserved(unit) << member))
+    }
+
     /// Shows `visit` the pieces that hold `units` in `range`, some more than once, for as long as it
     /// returns true. Returns false if it did not, or if a reservation is in the way.
     pub(crate) fn visit_tenants(
