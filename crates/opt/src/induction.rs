@@ -12,7 +12,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tombolo_ir::analysis::Loop;
-use tombolo_ir::{Block, Function, Inst, IntCondition, Op, Value};
+use tombolo_ir::{Block, Function, Inst, IntCondition, Op, Type, Value};
 
 use crate::{Editor, Flow, Uses};
 
@@ -122,9 +122,8 @@ impl<'a> Reducer<'a> {
             let Some(step) = self.steps[counter] else { continue };
             let mut own: Vec<&Family> =
                 families.iter().filter(|family| family.line.counter == counter).collect();
-            let test = self
-                .exit_test(counter, step)
-                .filter(|&test| self.is_otherwise_unused(counter, &own, test));
+            let test =
+                self.exit_test(counter, step).filter(|_| self.is_otherwise_unused(counter, &own));
             // Counting down tests as it steps, which saves one more.
             let total: f32 = 1.0 + own.iter().map(|family| family.gain).sum::<f32>();
             let test = test.filter(|_| own.len() <= room && total > 0.0);
@@ -271,7 +270,7 @@ impl<'a> Reducer<'a> {
     }
 
     /// Whether the counter serves nothing but these families, the exit test and its own next value.
-    fn is_otherwise_unused(&self, counter: usize, families: &[&Family], test: Inst) -> bool {
+    fn is_otherwise_unused(&self, counter: usize, families: &[&Family]) -> bool {
         let is_own =
             |value: &Value| self.lines.get(value).is_some_and(|line| line.counter == counter);
         let all: u32 =
@@ -282,7 +281,6 @@ impl<'a> Reducer<'a> {
             .filter(|&&inst| self.function.results(inst).any(|result| is_own(&result)))
             .count();
         let by_accesses: usize = families.iter().map(|family| family.members.len()).sum();
-        debug_assert!(is_own(&self.function.args(test)[0]));
         all as usize == by_lines + by_accesses + 2
     }
 
@@ -353,7 +351,7 @@ impl<'a> Reducer<'a> {
         let op = self.function.op(test);
         let flag = self.at_end(self.latch.0, |editor| {
             let zero = editor.number(editor.ty(left), 0);
-            editor.emit(op, &[left, zero], tombolo_ir::Type::I1)
+            editor.emit(op, &[left, zero], Type::I1)
         });
         let branch = self.function.terminator(self.latch.0);
         self.function.args_mut(branch)[0] = flag;

@@ -8,7 +8,7 @@ use tombolo_mir::{Function, Properties};
 use tombolo_target::{Reg, RegSet};
 
 use crate::Error;
-use crate::liveness::{Hint, Values, segment_at};
+use crate::liveness::{Hint, Use, Values, segment_at};
 use crate::matrix::{Matrix, Members, each};
 use crate::piece::{PieceId, Pieces, Stage};
 use crate::points::{Point, Points};
@@ -113,7 +113,7 @@ impl Allocator<'_> {
     }
 
     fn handle(&mut self, id: PieceId) -> Result<(), Error> {
-        let is_needed = |found: &crate::liveness::Use| found.is_required && !found.is_def;
+        let is_needed = |found: &Use| found.is_required && !found.is_def;
         if self.pieces.get(id).is_constant && !self.pieces.uses(id).iter().any(is_needed) {
             return Ok(());
         }

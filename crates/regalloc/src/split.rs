@@ -9,6 +9,7 @@ use tombolo_mir::{Block, Properties};
 use crate::assign::Allocator;
 use crate::liveness::{Segment, Use};
 use crate::piece::{PieceId, Stage};
+use crate::points::Points;
 
 /// Loops that are nested deeper than this are not told apart.
 const DEEPEST: u32 = 8;
@@ -67,7 +68,7 @@ fn divide(
     uses: &[Use],
     loops: &Loops,
     scope: Option<Loop>,
-    points: &crate::points::Points,
+    points: &Points,
 ) -> (Vec<Loop>, Vec<Part>) {
     let child_at = |block: Block| {
         let innermost = loops.innermost(block).filter(|_| loops.depth(block) <= DEEPEST);

@@ -4,7 +4,8 @@
 use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
-use tombolo_ir::{Align, Def, Function, Op, Slot, SlotKind, Type, Value};
+use tombolo_ir::analysis::normalize;
+use tombolo_ir::{Align, Def, Function, Inst, Op, Slot, SlotKind, Type, Value};
 use tombolo_opt::{Editor, Rewrite};
 
 use crate::Context;
@@ -20,7 +21,7 @@ pub(super) fn finish(context: Context<'_>, function: &mut Function, outgoing: Op
     if outgoing.is_none() && over_aligned.is_empty() {
         return;
     }
-    tombolo_ir::analysis::normalize(function);
+    normalize(function);
     let (blocks, word) = (function.blocks(), context.word());
     let mut editor = Editor::new(function);
     let mut insts = Vec::new();
@@ -56,11 +57,7 @@ fn realign(editor: &mut Editor<'_>, slot: Slot, stack_align: Align, word: Type) 
     round_down(editor, last_start, align)
 }
 
-fn rebase_operands(
-    editor: &mut Editor<'_>,
-    inst: tombolo_ir::Inst,
-    bases: &FxHashMap<Slot, Value>,
-) {
+fn rebase_operands(editor: &mut Editor<'_>, inst: Inst, bases: &FxHashMap<Slot, Value>) {
     let rebased = |editor: &mut Editor<'_>, value: Value| match editor.function().def(value) {
         Def::Slot(slot, offset) => {
             bases.get(&slot).map_or(value, |&base| editor.offset(base, offset))

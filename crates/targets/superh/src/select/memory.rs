@@ -120,7 +120,7 @@ impl Rules<'_, '_> {
     /// Whether a displacement from the stack pointer is likely to reach all of a slot.
     fn is_probably_near(&self, slot: Slot) -> bool {
         let data = self.cx.ir().slot(slot);
-        data.size as i32 <= 4 * DISPLACEMENTS
+        data.size <= 4 * DISPLACEMENTS as u32
             || matches!(data.kind, SlotKind::Incoming | SlotKind::Outgoing)
     }
 
