@@ -10,6 +10,9 @@ use crate::error::{Result, deeper, malformed, too_large, unsupported};
 use crate::lexer::Lexer;
 use crate::types::{Shape, Ty};
 
+/// How many indices of one constant address may be expressions. Each makes its tree deeper.
+const MAX_UNKNOWN_INDICES: u32 = 4;
+
 /// A scalar constant.
 pub(crate) enum Constant {
     /// Bits, sign-extended from the type's width.
@@ -203,21 +206,26 @@ impl<'a> Context<'a> {
         input.expect_word("ptr")?;
         let mut address = self.constant(Type::PTR, input, depth)?;
         let (word, mut is_first) = (self.types.layout.word, true);
+        let (mut bytes, mut unknowns) = (0_i64, 0);
         while input.eat(b',') {
             let (at, (from, index)) = (input.at(), self.typed_constant(input, depth)?);
             let known = if let Constant::Number(index) = index { Some(index) } else { None };
             let (factor, addend) =
                 self.types.step(&mut ty, std::mem::take(&mut is_first), known, at)?;
-            let bytes = if let Some(index) = known {
-                Constant::Number(index.wrapping_mul(factor).wrapping_add(addend))
-            } else {
+            bytes =
+                bytes.wrapping_add(known.unwrap_or(0).wrapping_mul(factor)).wrapping_add(addend);
+            if known.is_none() {
+                unknowns += 1;
+                if unknowns > MAX_UNKNOWN_INDICES {
+                    return too_large(at, "this constant expression");
+                }
                 let resize = if from.bits() < word.bits() { Op::SExt } else { Op::Trunc };
                 let index = self.fold_conversion(resize, (from, index), word);
-                self.fold(Op::Mul, (word, index), (word, Constant::Number(factor)))
-            };
-            address = self.fold(Op::Offset, (Type::PTR, address), (word, bytes));
+                let distance = self.fold(Op::Mul, (word, index), (word, Constant::Number(factor)));
+                address = self.fold(Op::Offset, (Type::PTR, address), (word, distance));
+            }
         }
-        Ok(address)
+        Ok(self.fold(Op::Offset, (Type::PTR, address), (word, Constant::Number(bytes))))
     }
 
     fn fold_conversion(&self, op: Op, (from, operand): (Type, Constant), to: Type) -> Constant {
@@ -263,6 +271,7 @@ impl<'a> Context<'a> {
             (&Distance { to, from, addend }, &Number(b)) if is_sum => {
                 distance(to, from, sum(addend.into(), b))
             }
+            (_, Number(0)) if is_sum => return left.1,
             (_, Number(1)) if op == Op::Mul => return left.1,
             _ => None,
         };

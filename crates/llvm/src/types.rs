@@ -230,20 +230,27 @@ impl<'a> Types<'a> {
     }
 
     pub(crate) fn spelling(&self, ty: Ty) -> String {
+        self.spelling_to_depth(ty, 3)
+    }
+
+    /// Through names for arrays, a short text can make a type whose full spelling is vast.
+    fn spelling_to_depth(&self, ty: Ty, depth: u32) -> String {
+        let inner =
+            |ty| if depth == 0 { "…".into() } else { self.spelling_to_depth(ty, depth - 1) };
         match (ty, self.shape(ty)) {
             (Ty::Scalar(Type::F32), _) => "float".into(),
             (Ty::Scalar(Type::F64), _) => "double".into(),
             (Ty::Scalar(ty), _) => ty.to_string(),
             (_, None) => "void".into(),
             (_, Some(&Shape::Array(count, element))) => {
-                format!("[{count} x {}]", self.spelling(element))
+                format!("[{count} x {}]", inner(element))
             }
             (
                 _,
                 Some(Shape::Struct { name: Some(spelling), .. } | Shape::Foreign { spelling, .. }),
             ) => spelling.clone(),
             (_, Some(Shape::Struct { fields, .. })) => {
-                let fields: Vec<_> = fields.iter().map(|&field| self.spelling(field)).collect();
+                let fields: Vec<_> = fields.iter().copied().map(inner).collect();
                 format!("{{ {} }}", fields.join(", "))
             }
         }

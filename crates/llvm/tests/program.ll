@@ -88,6 +88,13 @@ define i1 @check_addresses() {
   ret i1 %result
 }
 
+define i1 @check_unfolded_constant() {
+  %number = ptrtoint ptr @text to i32
+  %expected = getelementptr [2 x i16], ptr @record, i32 %number, i32 1
+  %result = icmp eq ptr %expected, getelementptr ([2 x i16], ptr @record, i32 ptrtoint (ptr @text to i32), i32 1)
+  ret i1 %result
+}
+
 define i1 @check_switch() {
 entry:
   switch i64 4294967296, label %join [

@@ -104,6 +104,8 @@ fn limits() {
         [&open.repeat(100_000), core, &close.repeat(100_000)].concat()
     };
     let chain: String = (0..1000).map(|i| format!("%T{} = type {{ %T{i} }} ", i + 1)).collect();
+    let doubling: String =
+        (0..99).map(|i| format!("%T{} = type [1 x {{ %T{i}, %T{i} }}] ", i + 1)).collect();
     let reversed: String = (0..1000).map(|i| format!("%T{i} = type {{ %T{} }} ", i + 1)).collect();
     for (text, cause) in [
         (format!("@g = global {} undef", nest("[1 x ", "i32", "]")), "nested"),
@@ -117,6 +119,7 @@ fn limits() {
         (format!("@g = global [{} x i32] undef", 1_u64 << 62), "@g"),
         (format!("@g = global i8 0, align {}", 1_u64 << 40), "alignment"),
         ("@g = global i99999999 0".into(), "width"),
+        (format!("%T0 = type i8 {doubling} define void @f(%T99 %x) {{ ret void }}"), "…"),
         ("define void @f() { alloca [8589934592 x i8] ret void }".into(), "large"),
         ("define void @f([100000 x i8] %x) { ret void }".into(), "large"),
     ] {
