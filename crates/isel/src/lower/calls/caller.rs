@@ -63,7 +63,8 @@ impl Lowering<'_> {
         let words = self.editor.emit_exactly(Op::Call(sig), &operands, &types);
         let block = self.editor.block();
         let function = self.editor.function_mut();
-        if placement.stack_bytes == 0 {
+        // A `va_list` may point into this frame from a global, and LLVM marks such a call `tail` too.
+        if placement.stack_bytes == 0 && self.frame.signature.named_params().is_none() {
             function.set_hints(function.terminator(block), hints & Hints::TAIL);
         }
 
