@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use tombolo_driver::Invocation;
 use tombolo_elf::Code;
@@ -17,6 +17,9 @@ use crate::backend::{self, Emit, Language, Level, Options};
 use crate::commands::{assemble, cc};
 use crate::files::{self, Source};
 use crate::target::TargetArguments;
+
+pub(crate) const ELF_MAGIC: &[u8] = b"\x7fELF";
+const ARCHIVE_MAGIC: &[u8] = b"!<";
 
 #[derive(clap::Args)]
 pub(crate) struct Inputs {
@@ -47,7 +50,7 @@ impl Inputs {
     pub(crate) fn read_binaries(&self) -> Result<Binaries> {
         let read = |path: &PathBuf| match extension(path) {
             Some("tir" | "ll" | "c" | "s" | "S") => Ok(None),
-            _ => files::read_input(path).map(Some),
+            _ => read_binary(path).map(Some),
         };
         self.paths.iter().map(read).collect()
     }
@@ -132,6 +135,16 @@ impl Inputs {
         Invocation::parse(words)?.run(&cc::Tombolo)?;
         files::read_input(&object)
     }
+}
+
+fn read_binary(path: &Path) -> Result<Vec<u8>> {
+    let bytes = files::read_input(path)?;
+    ensure!(
+        bytes.starts_with(ELF_MAGIC) || bytes.starts_with(ARCHIVE_MAGIC),
+        "{}: not an ELF object or an archive, and a source's name ends in .tir, .ll, .c, .s or .S",
+        path.display()
+    );
+    Ok(bytes)
 }
 
 fn extension(path: &Path) -> Option<&str> {

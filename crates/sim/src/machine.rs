@@ -222,11 +222,9 @@ impl Machine {
             }
             (processor.pc, processor.branched) = (block.address_of(block.length), false);
             let mut instructions = cache.instructions(block).iter();
-            while let Some(inst) = instructions.next() {
-                if let Err(stop) = processor.execute(memory, inst) {
-                    let index = block.length - 1 - instructions.len() as u16;
-                    return Pause::Stopped { block: *block, index, stop };
-                }
+            if let Err(stop) = processor.execute(memory, &mut instructions) {
+                let index = block.length - 1 - instructions.len() as u16;
+                return Pause::Stopped { block: *block, index, stop };
             }
             let cost = clock.advance(&block.timing, processor.branched);
             *last_exit = block.address_of(block.exit);
@@ -250,7 +248,8 @@ impl Machine {
                 let inst = self.cache.instructions(&block)[usize::from(index)];
                 self.retire(block, index + 1);
                 self.cache.clear(&mut self.memory);
-                if let Err(Stop::Fault(kind)) = self.processor.execute(&mut self.memory, &inst) {
+                let again = self.processor.execute(&mut self.memory, &mut [inst].iter());
+                if let Err(Stop::Fault(kind)) = again {
                     return Err(kind);
                 }
             }

@@ -10,7 +10,7 @@ use tombolo_runtime::Runtime;
 use tombolo_sim::{FaultKind, LoadError, Machine};
 
 use crate::files;
-use crate::program::Inputs;
+use crate::program::{ELF_MAGIC, Inputs};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -100,7 +100,7 @@ fn treatment(kind: FaultKind) -> (u8, &'static str) {
 fn load(inputs: &mut Inputs) -> Result<Machine> {
     let binaries = inputs.read_binaries()?;
     if let [Some(elf)] = &binaries[..]
-        && elf.starts_with(b"\x7fELF")
+        && elf.starts_with(ELF_MAGIC)
     {
         let machine = if inputs.target.is_default() {
             Machine::load(elf)
