@@ -19,7 +19,10 @@ pub struct Emitter<'a> {
     pub(crate) position: usize,
     /// Units that are not free here, though they may be dead.
     pub(crate) withheld: RegSet,
-    pub(crate) insts: Vec<Inst>,
+    /// The new instructions, each with the index of the original one that it goes before.
+    insts: Vec<(usize, Inst)>,
+    /// The indices of the original instructions that go.
+    pub(crate) replaced: Vec<usize>,
     /// Registers that point into the frame, with their distance from the frame's base.
     pub(crate) bases: SmallVec<[(Reg, i64); 4]>,
 }
@@ -36,6 +39,7 @@ impl<'a> Emitter<'a> {
             position: 0,
             withheld: RegSet::EMPTY,
             insts: Vec::new(),
+            replaced: Vec::new(),
             bases: SmallVec::new(),
         }
     }
@@ -59,10 +63,21 @@ impl<'a> Emitter<'a> {
     #[inline]
     pub fn push(&mut self, inst: Inst) {
         if !self.bases.is_empty() {
-            let (_, writes) = self.machine.reads_and_writes(self.function, &inst);
-            self.bases.retain(|&mut (base, _)| !self.machine.units(base).intersects(writes));
+            self.forget_bases(self.machine.reads_and_writes(self.function, &inst).1);
         }
-        self.insts.push(inst);
+        self.insts.push((self.position, inst));
+    }
+
+    /// Passes over the current instruction, which stays.
+    #[inline]
+    pub(crate) fn keep(&mut self) {
+        if !self.bases.is_empty() {
+            self.forget_bases(self.machine.reads_and_writes(self.function, &self.rest()[0]).1);
+        }
+    }
+
+    fn forget_bases(&mut self, written: RegSet) {
+        self.bases.retain(|&mut (base, _)| !self.machine.units(base).intersects(written));
     }
 
     /// An operand for a number that no instruction can hold.
@@ -122,10 +137,23 @@ impl<'a> Emitter<'a> {
         &self.function[self.block].insts[self.position..]
     }
 
-    /// Replaces the block's instructions with those emitted.
+    /// Makes the changes to the block.
     pub(crate) fn finish(&mut self) {
         let insts = &mut self.function[self.block].insts;
-        insts.clear();
-        insts.append(&mut self.insts);
+        if self.insts.iter().map(|(index, _)| index).eq(&self.replaced) {
+            self.insts.drain(..).for_each(|(index, inst)| insts[index] = inst);
+        } else {
+            let mut merged = Vec::with_capacity(insts.len() + self.insts.len());
+            let (mut new, mut replaced) =
+                (self.insts.drain(..).peekable(), self.replaced.iter().peekable());
+            for (index, inst) in insts.drain(..).enumerate() {
+                merged.extend(std::iter::from_fn(|| Some(new.next_if(|new| new.0 == index)?.1)));
+                if replaced.next_if_eq(&&index).is_none() {
+                    merged.push(inst);
+                }
+            }
+            *insts = merged;
+        }
+        self.replaced.clear();
     }
 }

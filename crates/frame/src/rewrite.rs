@@ -4,7 +4,7 @@
 //! point near it. If there is none and enough neighbours follow, a free register is made to.
 
 use tombolo_mir::{Block, Function, Inst, Machine, Marks, Operand, SlotKind, pseudo};
-use tombolo_target::{Flags, Reg, RegSet};
+use tombolo_target::{Flags, Opcode, Reg, RegSet};
 
 use crate::shrink_wrap::Framing;
 use crate::slots::Slots;
@@ -15,6 +15,12 @@ const WINDOW: usize = 32;
 
 /// How many accesses must share a base for it to beat reaching each on its own.
 const SHARERS: usize = 3;
+
+/// The pseudo-instructions that are replaced.
+const LOWERED: [Opcode; 7] = {
+    use pseudo::*;
+    [ENTRY, COPY, UNDEFINED, LOAD_SLOT, STORE_SLOT, SLOT_ADDRESS, RETURN]
+};
 
 pub(crate) fn run(
     machine: &Machine,
@@ -54,27 +60,31 @@ impl Rewriter<'_> {
         if framing != Framing::Absent {
             self.out.withheld = RegSet::EMPTY;
         }
-        while let Some(inst) = self.out.rest().first().cloned() {
-            if framing != Framing::Absent && self.machine.row(inst.opcode()).has(Flags::RETURN) {
+        while let Some(opcode) = self.out.rest().first().map(Inst::opcode) {
+            if framing != Framing::Absent && self.machine.row(opcode).has(Flags::RETURN) {
                 self.out.withheld = self.callers;
                 self.target.epilogue(self.frame, &mut self.out)?;
             }
-            self.instruction(inst)?;
+            if LOWERED.contains(&opcode) {
+                self.instruction(&self.out.rest()[0].clone())?;
+                self.out.replaced.push(self.out.position);
+            } else {
+                self.out.keep();
+            }
             self.out.position += 1;
         }
         self.out.finish();
         Ok(())
     }
 
-    fn instruction(&mut self, inst: Inst) -> Result<(), FrameError> {
+    fn instruction(&mut self, inst: &Inst) -> Result<(), FrameError> {
         let reg = |index: usize| inst.operands()[index].as_physical().expect("a physical register");
         match inst.opcode() {
-            pseudo::ENTRY | pseudo::UNDEFINED => {}
             pseudo::COPY => self.target.copy(reg(0), reg(1), &mut self.out)?,
-            pseudo::LOAD_SLOT => self.access(Direction::Load, reg(0), &inst)?,
-            pseudo::STORE_SLOT => self.access(Direction::Store, reg(0), &inst)?,
+            pseudo::LOAD_SLOT => self.access(Direction::Load, reg(0), inst)?,
+            pseudo::STORE_SLOT => self.access(Direction::Store, reg(0), inst)?,
             pseudo::SLOT_ADDRESS => {
-                let (base, offset) = self.place(&inst).expect("a slot and an offset");
+                let (base, offset) = self.place(inst).expect("a slot and an offset");
                 self.address(reg(0), base, offset)?;
             }
             pseudo::RETURN => {
@@ -82,7 +92,7 @@ impl Rewriter<'_> {
                 inst.operands().iter().for_each(|&result| ret.push(result));
                 self.out.push(ret);
             }
-            _ => self.out.push(inst),
+            _ => {}
         }
         Ok(())
     }

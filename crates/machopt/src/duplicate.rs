@@ -9,7 +9,7 @@ use tombolo_mir::{Block, BlockData, Function, Machine, Operand};
 use crate::flow;
 
 /// The longest block that is copied, in instructions.
-const MAX_LENGTH: usize = 8;
+const MAX_LENGTH: usize = 12;
 
 /// The same for a block that leaves the function or ends with an indirect jump.
 const MAX_FINAL_LENGTH: usize = 16;

@@ -49,8 +49,7 @@ pub(crate) fn simplify(machine: &Machine, function: &mut Function) {
     let mut entries = count_entries(function);
     join_blocks(function, &mut entries);
     if entries.contains(&0) {
-        let kept: Vec<_> = function.blocks().filter(|block| entries[block.index()] > 0).collect();
-        function.reorder_blocks(&kept);
+        function.retain_blocks(|block| entries[block.index()] > 0);
     }
 }
 

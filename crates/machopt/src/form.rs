@@ -137,7 +137,7 @@ impl Form {
         self.step(Step::Entry)
     }
 
-    /// Pads to a multiple of `bytes`. Only marks and data may follow.
+    /// Pads to a multiple of `bytes`. Only marks and data may follow, and a pool may come between.
     pub fn align(&mut self, bytes: u32) -> &mut Self {
         self.step(Step::Align(bytes))
     }

@@ -12,6 +12,13 @@ use crate::{BranchInfo, flow};
 /// The most blocks in a loop that is rotated.
 const MAX_ROTATED: usize = 64;
 
+/// The most instructions in a chain that is placed close to the branch that leads to it.
+const SHORT_CHAIN: usize = 16;
+
+/// The bytes that a conditional branch saves by falling through, where a jump saves 1: the jump
+/// that it would need has nothing for its delay slot.
+const BRANCH_BYTES: f32 = 2.0;
+
 /// An edge that may fall through.
 #[derive(Clone, Copy)]
 struct Candidate {
@@ -39,23 +46,7 @@ pub(crate) fn order(
     let mut chains = Chains::new(machine, branches, function, &rank);
     chains.join_all(!function.is(Properties::SMALL));
 
-    let mut order = Vec::with_capacity(natural.len());
-    let mut is_placed = vec![false; natural.len()];
-    for block in natural {
-        let mut head = block;
-        while let Some(previous) =
-            chains.previous[head.index()].filter(|_| !is_placed[block.index()])
-        {
-            head = previous;
-        }
-        let mut next = Some(head).filter(|_| !is_placed[block.index()]);
-        while let Some(block) = next {
-            is_placed[block.index()] = true;
-            order.push(block);
-            next = chains.next[block.index()];
-        }
-    }
-    order
+    chains.arrange(machine, function, &natural)
 }
 
 struct Chains {
@@ -101,7 +92,7 @@ impl Chains {
                 let gains = [0, 1].map(|index| {
                     let share = edges[index].probability;
                     let saved = with_jump - share - (1.0 - share) * taken;
-                    weight(edges[index].target) * if is_small { 1.5 } else { saved }
+                    weight(edges[index].target) * if is_small { BRANCH_BYTES } else { saved }
                 });
                 [0, 1].map(|index| {
                     let (to, gain) = (edges[index].target, gains[index]);
@@ -147,6 +138,39 @@ impl Chains {
                 }
             }
         }
+    }
+
+    /// Lists the chains in the `natural` order of their first blocks, except that a short one
+    /// follows the first chain that branches to it.
+    fn arrange(&self, machine: &Machine, function: &Function, natural: &[Block]) -> Vec<Block> {
+        let chain =
+            |head| std::iter::successors(Some(head), |block: &Block| self.next[block.index()]);
+        let mut heads = vec![(Block::new(0), 0); natural.len()];
+        for head in function.blocks().filter(|block| self.previous[block.index()].is_none()) {
+            let length: usize = chain(head).map(|block| function[block].insts.len()).sum();
+            chain(head).for_each(|block| heads[block.index()] = (head, length));
+        }
+        let mut order = Vec::with_capacity(natural.len());
+        let mut is_placed = vec![false; natural.len()];
+        let mut place = |head: Block, order: &mut Vec<Block>| {
+            if !std::mem::replace(&mut is_placed[head.index()], true) {
+                order.extend(chain(head));
+            }
+        };
+        let mut followed = 0;
+        for block in natural {
+            place(heads[block.index()].0, &mut order);
+            while let Some(&block) = order.get(followed) {
+                followed += 1;
+                if flow::is_conditional(machine, &function[block]) {
+                    let targets =
+                        function[block].edges().iter().map(|edge| heads[edge.target.index()]);
+                    let short = targets.filter(|&(_, length)| length <= SHORT_CHAIN);
+                    short.for_each(|(head, _)| place(head, &mut order));
+                }
+            }
+        }
+        order
     }
 
     /// What the predecessors of `to` other than `from` lose if they cannot fall into it.

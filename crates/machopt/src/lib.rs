@@ -17,6 +17,7 @@ mod effects;
 mod flatten;
 mod flow;
 mod form;
+mod hoist;
 mod layout;
 mod prune;
 mod schedule;
@@ -37,8 +38,9 @@ pub fn tidy(machine: &Machine, tuning: &dyn Tuning, function: &mut Function) {
     flow::simplify(machine, function);
     if !function.is(Properties::UNOPTIMIZED) {
         values::reuse(machine, tuning, function);
-        prune::run(machine, tuning, function);
-        flow::simplify(machine, function);
+        if prune::run(machine, tuning, function) {
+            flow::simplify(machine, function);
+        }
     }
 }
 
@@ -57,6 +59,7 @@ pub fn arrange(
     }
     flow::simplify(machine, function);
     tail_merge::run(machine, function);
+    hoist::run(machine, function);
     let mut order = layout::order(machine, branches, function);
     let wants_speed = !function.is(Properties::SMALL);
     if wants_speed {

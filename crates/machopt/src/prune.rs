@@ -27,6 +27,7 @@ pub struct Window<'a> {
     function: &'a Function,
     insts: &'a mut Vec<Inst>,
     live: RegSet,
+    has_changed: bool,
 }
 
 impl Window<'_> {
@@ -61,6 +62,7 @@ impl Window<'_> {
     pub fn replace(&mut self, back: usize, inst: Inst) {
         let index = self.insts.len() - 1 - back;
         self.insts[index] = inst;
+        self.has_changed = true;
     }
 
     /// Puts `inst` just before an instruction.
@@ -71,6 +73,7 @@ impl Window<'_> {
     /// Removes an instruction.
     pub fn remove(&mut self, back: usize) {
         self.insts.remove(self.insts.len() - 1 - back);
+        self.has_changed = true;
     }
 
     /// If the last instruction copies a register that then dies, has the value made in the copy's
@@ -134,13 +137,14 @@ fn can_rename(machine: &Machine, inst: &Inst, from: Reg, to: Reg) -> bool {
         && inst.operands().iter().enumerate().all(allows)
 }
 
-pub(crate) fn run(machine: &Machine, tuning: &dyn Tuning, function: &mut Function) {
+/// Returns whether any block is left with nothing but a jump.
+pub(crate) fn run(machine: &Machine, tuning: &dyn Tuning, function: &mut Function) -> bool {
     // Frame lowering will save whichever registers are still written.
     let mut liveness = Liveness::keeping(machine, function, RegSet::EMPTY);
     let is_read = slots_that_are_read(function);
     let entries = (!function.is(Properties::SMALL)).then(|| flow::count_entries(function));
     let reserved = machine.reserved(function);
-    let mut kept = Vec::new();
+    let (mut kept, mut has_empty_block) = (Vec::new(), false);
     for block in function.blocks() {
         let mut live = liveness.live_out(machine, function, block);
         let mut sinks = entries
@@ -149,19 +153,24 @@ pub(crate) fn run(machine: &Machine, tuning: &dyn Tuning, function: &mut Functio
         let mut insts = std::mem::take(&mut function[block].insts);
         while let Some(inst) = insts.last() {
             let is_copy = inst.opcode() == pseudo::COPY;
-            let is_needless = is_needless(machine, function, inst, live, &is_read);
-            let mut window = Window { machine, function, insts: &mut insts, live };
+            let mut effects = Effects::of(machine, function, inst);
+            let is_needless = is_needless(machine, inst, &effects, live, &is_read);
+            let mut window =
+                Window { machine, function, insts: &mut insts, live, has_changed: false };
             if is_needless || is_copy && window.coalesce().is_some() {
                 insts.pop();
                 continue;
             }
             let length = window.insts.len();
             tuning.peephole(&mut window);
+            let has_changed = window.has_changed;
             if insts.len() < length {
                 continue;
             }
             let inst = insts.pop().expect("the window is not empty");
-            let effects = Effects::of(machine, function, &inst);
+            if has_changed {
+                effects = Effects::of(machine, function, &inst);
+            }
             live = (live - effects.writes) | effects.reads | reserved;
             match sinks.as_mut().and_then(|sinks| sinks.accepting(&effects)) {
                 Some(sunk) => sunk.push(inst),
@@ -169,6 +178,7 @@ pub(crate) fn run(machine: &Machine, tuning: &dyn Tuning, function: &mut Functio
             }
         }
         insts.extend(kept.drain(..).rev());
+        has_empty_block |= insts[0].opcode() == pseudo::JUMP;
         function[block].insts = insts;
         for sink in sinks.into_iter().flat_map(|sinks| sinks.successors) {
             if !sink.insts.is_empty() {
@@ -177,13 +187,14 @@ pub(crate) fn run(machine: &Machine, tuning: &dyn Tuning, function: &mut Functio
             }
         }
     }
+    has_empty_block
 }
 
 #[inline]
 fn is_needless(
     machine: &Machine,
-    function: &Function,
     inst: &Inst,
+    effects: &Effects,
     live: RegSet,
     is_read: &[bool],
 ) -> bool {
@@ -196,7 +207,6 @@ fn is_needless(
             !machine.units(to).intersects(live) && machine.class_of(to).is_some()
         }),
         _ => {
-            let effects = Effects::of(machine, function, inst);
             effects.only_writes_registers()
                 && !effects.writes.is_empty()
                 && !effects.writes.intersects(live)

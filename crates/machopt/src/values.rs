@@ -43,11 +43,11 @@ struct Comparison {
 #[derive(Clone, Default)]
 struct Facts {
     /// The oldest first.
-    registers: SmallVec<[(Reg, Value); 8]>,
+    registers: SmallVec<[(Reg, Value); 12]>,
     /// The units of those registers.
     units: RegSet,
     /// A slot, an offset, the register that was moved there or from there, and the value.
-    slots: SmallVec<[(Slot, i32, Reg, Value); 4]>,
+    slots: SmallVec<[(Slot, i32, Reg, Value); MAX_SLOT_FACTS]>,
     /// The last comparison and the flags that still hold its result.
     comparison: Option<(Comparison, RegSet)>,
 }
@@ -59,6 +59,14 @@ impl Facts {
 
     fn holders(&self, value: Value) -> impl Iterator<Item = Reg> {
         self.registers.iter().filter(move |fact| fact.1 == value).map(|fact| fact.0)
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.registers.clear();
+        self.registers.extend_from_slice(&other.registers);
+        self.slots.clear();
+        self.slots.extend_from_slice(&other.slots);
+        (self.units, self.comparison) = (other.units, other.comparison);
     }
 
     /// Keeps what holds in both.
@@ -82,12 +90,16 @@ pub(crate) fn reuse(machine: &Machine, tuning: &dyn Tuning, function: &mut Funct
         tuning,
         reserved: machine.reserved(function),
         areas: tracked_areas(function),
-        facts: Facts::default(),
+        facts: Box::default(),
         opaque_count: 0,
     };
-    let mut arriving: Vec<Option<Box<Facts>>> = vec![None; count];
+    // Lists of facts are used again, so that few are ever allocated.
+    let (mut arriving, mut spare): (Vec<Option<Box<Facts>>>, _) = (vec![None; count], Vec::new());
     for block in function.blocks() {
-        walk.facts = arriving[block.index()].take().map_or_else(Facts::default, |facts| *facts);
+        match arriving[block.index()].take() {
+            Some(facts) => spare.push(std::mem::replace(&mut walk.facts, facts)),
+            None => walk.facts.copy_from(&Facts::default()),
+        }
         let mut insts = std::mem::take(&mut function[block].insts);
         insts.retain_mut(|inst| walk.step(function, inst));
         function[block].insts = insts;
@@ -95,7 +107,7 @@ pub(crate) fn reuse(machine: &Machine, tuning: &dyn Tuning, function: &mut Funct
         {
             match &mut arriving[edge.target.index()] {
                 Some(facts) => facts.intersect(&walk.facts),
-                none => *none = Some(Box::new(walk.facts.clone())),
+                none => none.insert(spare.pop().unwrap_or_default()).copy_from(&walk.facts),
             }
         }
     }
@@ -145,7 +157,7 @@ struct Walk<'a> {
     reserved: RegSet,
     /// By slot.
     areas: Vec<Area>,
-    facts: Facts,
+    facts: Box<Facts>,
     opaque_count: u32,
 }
 

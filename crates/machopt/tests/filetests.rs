@@ -1,17 +1,26 @@
 //! Each step alone, on the toy target.
 
 use tombolo_ir::Module;
-use tombolo_machopt::{Code, Definition};
+use tombolo_machopt::{BranchInfo, Code, Definition, Outlining};
 use tombolo_mc::{Expr, ObjectStreamer, Streamer, TextStreamer};
-use tombolo_mir::{Constant, Function, Stage, Symbol, verify};
-use tombolo_testkit::toy::{self, Toy};
+use tombolo_mir::{Constant, Function, Inst, Stage, Symbol, verify};
+use tombolo_target::Opcode;
+use tombolo_testkit::filetest::{Case, Outcome};
+use tombolo_testkit::toy::opcode::{NOP, RET};
+use tombolo_testkit::toy::pseudo::{CALL, TAIL_CALL};
+use tombolo_testkit::toy::{self, Toy, reg};
 use tombolo_testkit::{filetest, random_function, seeds};
 
 /// Fills the delay slots of arranged functions, and emits them as one section.
-fn emit(functions: Vec<Function>, module: &Module, out: &mut dyn Streamer) {
+fn emit(
+    branches: &dyn BranchInfo,
+    functions: Vec<Function>,
+    module: &Module,
+    out: &mut dyn Streamer,
+) {
     let machine = toy::machine();
     let name = |symbol: Symbol| module.symbols().get(symbol).map_or("f", |data| data.name());
-    let codes: Vec<_> = functions.into_iter().map(|it| Code::new(&machine, &Toy, it)).collect();
+    let codes: Vec<_> = functions.into_iter().map(|it| Code::new(&machine, branches, it)).collect();
     let definitions: Vec<_> =
         codes.iter().map(|code| Definition::new(code, out.symbol(name(code.symbol())))).collect();
     let mut resolve = |constant: &Constant, out: &mut dyn Streamer| match constant {
@@ -44,18 +53,43 @@ fn arrange() {
     });
 }
 
+/// The assembly for a case, every field of which reaches.
+fn assembly(branches: &dyn BranchInfo, case: &Case<'_>) -> Outcome {
+    let (module, functions) = toy::parse(case, Stage::FrameLowered)?;
+    let mut object = ObjectStreamer::new(&Toy);
+    emit(branches, functions.clone(), &module, &mut object);
+    object.finish()?;
+    let mut text = TextStreamer::new(&Toy);
+    emit(branches, functions, &module, &mut text);
+    let is_code = |line: &&str| ![".type", ".size", ".text"].iter().any(|it| line.contains(it));
+    Ok(text.finish()?.lines().filter(is_code).flat_map(|line| [line, "\n"]).collect())
+}
+
 #[test]
 fn fill_and_emit() {
-    filetest::run("tests/emit", |case| {
-        let (module, functions) = toy::parse(case, Stage::FrameLowered)?;
-        let mut object = ObjectStreamer::new(&Toy);
-        emit(functions.clone(), &module, &mut object);
-        object.finish()?;
-        let mut text = TextStreamer::new(&Toy);
-        emit(functions, &module, &mut text);
-        let is_code = |line: &&str| ![".type", ".size", ".text"].iter().any(|it| line.contains(it));
-        Ok(text.finish()?.lines().filter(is_code).flat_map(|line| [line, "\n"]).collect())
-    });
+    filetest::run("tests/emit", |case| assembly(&Toy, case));
+}
+
+/// The toy with outlining, which is right only while every call is near.
+struct Sharing;
+
+impl BranchInfo for Sharing {
+    fn invert(&self, branch: &Inst) -> Inst {
+        Toy.invert(branch)
+    }
+
+    fn nop(&self) -> Opcode {
+        NOP
+    }
+
+    fn outlining(&self) -> Option<Outlining> {
+        Some(Outlining::new(CALL, TAIL_CALL, RET, NOP, reg::units(&[reg::LR])))
+    }
+}
+
+#[test]
+fn outline() {
+    filetest::run("tests/outline", |case| assembly(&Sharing, case));
 }
 
 /// The toy's fields are so short that nearly every branch and literal is at the edge of its reach,
@@ -71,7 +105,7 @@ fn every_field_of_a_random_function_reaches() {
         tombolo_machopt::arrange(&machine, &Toy, &Toy, &mut function);
         assert_eq!(verify(&machine, &function, Stage::FrameLowered), Ok(()), "seed {seed}");
         let mut object = ObjectStreamer::new(&Toy);
-        emit(vec![function], &Module::new(), &mut object);
+        emit(&Toy, vec![function], &Module::new(), &mut object);
         assert_eq!(object.finish().err(), None, "seed {seed}");
     }
 }

@@ -186,6 +186,24 @@ impl Function {
             std::mem::take(&mut self.blocks).into_iter().map(|(_, data)| Some(data)).collect();
         let kept = order.iter().map(|block| old[block.index()].take().expect("a block named once"));
         self.blocks = kept.collect();
+        self.rename_targets(&renamed);
+    }
+
+    /// As [`reorder_blocks`](Self::reorder_blocks), for blocks that stay in their order.
+    pub fn retain_blocks(&mut self, mut is_kept: impl FnMut(Block) -> bool) {
+        let mut renamed = Vec::with_capacity(self.blocks.len());
+        let mut numbers = (0..).map(Block::new);
+        let mut blocks = Vec::from(std::mem::take(&mut self.blocks));
+        blocks.retain(|_| {
+            let is_kept = is_kept(Block::new(renamed.len()));
+            renamed.push(if is_kept { numbers.next() } else { None });
+            is_kept
+        });
+        self.blocks = blocks.into();
+        self.rename_targets(&renamed);
+    }
+
+    fn rename_targets(&mut self, renamed: &[Option<Block>]) {
         for edge in self.blocks.values_mut().flat_map(|data| &mut data.edges) {
             edge.target = renamed[edge.target.index()].expect("an edge to a dropped block");
         }

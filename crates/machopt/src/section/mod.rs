@@ -5,7 +5,7 @@
 //! takes a longer form and the section is settled again.
 //!
 //! Both loops end, and soon. After the first few rounds forms only grow, and they grow not just
-//! where they miss but within a margin of missing that doubles each round.
+//! where they miss but within a margin of missing that at least doubles each round.
 
 mod order;
 mod outline;
@@ -162,8 +162,9 @@ fn settle(
         if round > 0 && plans.iter().all(|plan| plan.calls_reach(&starts)) {
             break;
         }
+        let margin = (forms.jump_reach / 256 + 1) << (2 * round).min(32);
         for plan in plans.iter_mut() {
-            plan.widen_calls(forms, &starts, relax::margin(round + 2))?;
+            plan.widen_calls(forms, &starts, margin)?;
         }
         let mut cursor = Cursor::default();
         for index in 0..plans.len() {

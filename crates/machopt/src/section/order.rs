@@ -13,7 +13,7 @@ use super::{Unit, Values};
 use crate::code::{Content, Goal};
 
 /// Added to a function's size, so that the tiniest do not always win.
-const SIZE_BIAS: i64 = 256;
+const SIZE_BIAS: i64 = 128;
 
 pub(super) fn by_calls<'a>(
     forms: &Forms<'_>,

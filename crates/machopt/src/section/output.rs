@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use tombolo_mc::{self as mc, Expr, Streamer, Symbol, SymbolKind, Width};
 use tombolo_mir::{Constant, Inst, Operand};
 
-use super::plan::{Island, Plan, SiteState};
+use super::plan::{Island, Plan, Shelter, SiteState};
 use super::shape::Forms;
 use crate::Arg;
 use crate::code::{Content, Goal};
@@ -52,6 +52,7 @@ struct Links<'a> {
     literal: Option<Symbol>,
     entry: Option<Symbol>,
     slot: Option<&'a Inst>,
+    island: Option<&'a Island>,
 }
 
 impl Writer<'_, '_> {
@@ -70,8 +71,12 @@ impl Writer<'_, '_> {
         let mut islands = plan.islands.iter().peekable();
         let mut labels = code.labels.iter().peekable();
         for (position, &index) in plan.order.iter().enumerate() {
+            let mut inner = None;
             while let Some(island) = islands.next_if(|island| island.position == position) {
-                self.island(plan, island);
+                match island.shelter {
+                    Shelter::Table(_) => inner = Some(island),
+                    _ => self.island(plan, island),
+                }
             }
             while let Some(&(_, label)) = labels.next_if(|&&(item, _)| item == index) {
                 let label = resolve(&Constant::Address(label, 0), self.out).symbol();
@@ -86,7 +91,7 @@ impl Writer<'_, '_> {
                         self.plain(plan, inst);
                     }
                 }
-                &Content::Site(site) => self.site(plan, site as usize),
+                &Content::Site(site) => self.site(plan, site as usize, inner),
             }
         }
         let end = self.out.label();
@@ -126,11 +131,12 @@ impl Writer<'_, '_> {
         self.out.instruction(&encoded);
     }
 
-    fn site(&mut self, plan: &Plan<'_>, index: usize) {
+    fn site(&mut self, plan: &Plan<'_>, index: usize, island: Option<&Island>) {
         let (code, site) = (plan.code, &plan.sites[index]);
         let mut links = Links {
             destinations: SmallVec::new(),
             literal: None,
+            island,
             entry: self.entries[index],
             slot: site.data.slot.map(|_| &code.insts[site.data.inst as usize + 1]),
         };
@@ -175,7 +181,10 @@ impl Writer<'_, '_> {
                 Step::Slot => links.slot.into_iter().for_each(|slot| self.plain(plan, slot)),
                 Step::Place(mark) => self.out.place(marks[usize::from(mark.0)]),
                 Step::Entry => links.entry.into_iter().for_each(|label| self.out.place(label)),
-                Step::Align(bytes) => self.out.align(bytes.into()),
+                Step::Align(bytes) => {
+                    links.island.into_iter().for_each(|island| self.island(plan, island));
+                    self.out.align(bytes.into());
+                }
                 Step::Distances { from, width, .. } => {
                     for label in links.destinations.iter().filter_map(Expr::symbol) {
                         data(self.out, Expr::difference(label, marks[usize::from(from.0)]), width);
@@ -194,7 +203,7 @@ impl Writer<'_, '_> {
     }
 
     fn island(&mut self, plan: &Plan<'_>, island: &Island) {
-        let after = island.is_skipped.then(|| self.out.label());
+        let after = (island.shelter == Shelter::Jump).then(|| self.out.label());
         if let Some(after) = after {
             self.forms.write_jump();
             self.form(plan, &Links { destinations: [after.into()].into(), ..Links::default() });

@@ -11,12 +11,12 @@ use crate::code::{Content, Goal, Item, SiteData};
 pub(super) struct Plan<'a> {
     pub(super) unit: &'a Unit<'a>,
     pub(super) code: &'a Code,
-    /// By value: whether it is an address in this section.
-    is_local: &'a [bool],
     /// The function's items, and then the stubs: jumps that are added for branches to hop through.
     pub(super) items: Vec<Item>,
     /// The function's sites, and then those of the stubs.
     pub(super) sites: Vec<SiteState>,
+    /// The sites whose form must reach another function, and the value that is its address.
+    pub(super) calls: Vec<(u32, u32)>,
     /// The items in the order of their addresses.
     pub(super) order: Vec<u32>,
     pub(super) start: i64,
@@ -40,41 +40,57 @@ pub(super) struct SiteState {
     pub(super) literal: u32,
 }
 
+/// What keeps control out of a pool.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shelter {
+    /// It follows a barrier.
+    Barrier,
+    /// A jump leads around it.
+    Jump,
+    /// It lies between a jump and its table, within this site.
+    Table(u32),
+}
+
 /// A pool in its place.
 pub(super) struct Island {
-    /// The position in the order of the item that it stands before.
+    /// The position in the order of the item that it stands before or within.
     pub(super) position: usize,
-    /// Whether control passes here, and must jump around it.
-    pub(super) is_skipped: bool,
+    pub(super) shelter: Shelter,
     /// The bytes before it, which put it within reach of a load that comes just before.
     pub(super) gap: i64,
     pub(super) literals: Range<usize>,
 }
 
 impl<'a> Plan<'a> {
-    /// Gives each site its first form, or for a call to another section the first that gets there.
+    /// Gives each site its first form, or the first that gets there if its constant is a value that
+    /// is not local.
     pub(super) fn new(
         forms: &mut Forms<'_>,
         unit: &'a Unit<'a>,
-        is_local: &'a [bool],
+        is_local: &[bool],
     ) -> Result<Self, EmitError> {
         let code = &*unit.code;
         let mut plan = Self {
             unit,
             code,
-            is_local,
             items: code.items.clone(),
             sites: Vec::with_capacity(code.sites.len()),
             order: (0..code.items.len() as u32).collect(),
             addresses: vec![0; code.items.len()],
+            calls: Vec::new(),
             start: 0,
             islands: Vec::new(),
             literals: Vec::new(),
         };
-        for &data in &code.sites {
-            let is_elsewhere =
-                matches!(data.goal, Goal::Constant(_)) && plan.callee(&data).is_none();
+        for (&data, index) in code.sites.iter().zip(0..) {
+            let value = match data.goal {
+                Goal::Constant(id) => Some(unit.constants[id.index()]),
+                _ => None,
+            };
+            let is_elsewhere = value.is_some_and(|value| !is_local[value as usize]);
             plan.add_site(forms, data, |shape| !is_elsewhere || shape.destination.is_none())?;
+            let is_direct = plan.sites[index as usize].shape.destination.is_some();
+            plan.calls.extend(value.filter(|_| is_direct).map(|value| (index, value)));
         }
         Ok(plan)
     }
@@ -109,13 +125,6 @@ impl<'a> Plan<'a> {
         let code = self.code;
         let opcode = forms.machine.row(forms.inst(code, data).opcode()).name();
         EmitError::NoForm { function: code.symbol(), opcode }
-    }
-
-    /// The value of a site's constant, if that is an address in this section.
-    #[inline]
-    pub(super) fn callee(&self, data: &SiteData) -> Option<usize> {
-        let Goal::Constant(id) = data.goal else { return None };
-        Some(self.unit.constants[id.index()] as usize).filter(|&value| self.is_local[value])
     }
 
     #[inline]

@@ -90,9 +90,7 @@ impl Pool {
 
     /// Moves to `placed` the literals that might not reach a pool that starts at `until`.
     pub(super) fn take_due(&mut self, until: i64, placed: &mut Vec<Literal>) {
-        let sizes = self.counts().into_iter().zip(WIDTHS).filter(|&(count, _)| count > 0);
-        let cutoff =
-            until + sizes.map(|(count, width)| ((count + 2) * width.bytes()) as i64).sum::<i64>();
+        let cutoff = until + self.max_size();
         for (waiting, latest) in self.waiting.iter_mut().zip(&mut self.latest) {
             let due = waiting.iter().rposition(|literal| literal.limit < cutoff);
             placed.extend(waiting.drain(..due.map_or(0, |last| last + 1)));
@@ -102,6 +100,12 @@ impl Pool {
                     .unwrap_or(NEVER);
         }
         self.deadline = deadline(self.latest, self.counts());
+    }
+
+    /// At most how many bytes the waiting literals take, with padding.
+    pub(super) fn max_size(&self) -> i64 {
+        let sizes = self.counts().into_iter().zip(WIDTHS).filter(|&(count, _)| count > 0);
+        sizes.map(|(count, width)| ((count + 2) * width.bytes()) as i64).sum()
     }
 
     fn counts(&self) -> [usize; 4] {

@@ -14,14 +14,17 @@ use super::sweep::Cursor;
 use crate::code::{Content, Goal, Item, SiteData};
 
 /// The rounds in which branches may hop. After them, forms only grow.
-const HOPPING_ROUNDS: u32 = 4;
+const HOPPING_ROUNDS: u32 = 10;
+
+/// The rounds in which only the forms that really miss grow. A margin undoes most hops at once.
+const EXACT_ROUNDS: u32 = 14;
 
 /// How many sites on either side of a branch are tried for a hop.
 const HOP_TRIES: usize = 4;
 
 /// By how many bytes a form must reach in this round to be kept.
-pub(super) fn margin(round: u32) -> i64 {
-    round.checked_sub(HOPPING_ROUNDS).map_or(0, |late| 4 << late.min(40))
+fn margin(round: u32) -> i64 {
+    round.checked_sub(EXACT_ROUNDS).map_or(0, |late| 4 << late.min(40))
 }
 
 /// The sites that can be entered: where each leads, the address of its entry, and its index.
@@ -274,7 +277,7 @@ impl Plan<'_> {
 
     /// Whether every call reaches its callee, given the address that each local value is.
     pub(super) fn calls_reach(&self, starts: &[i64]) -> bool {
-        self.sites.iter().all(|site| self.missed_callee(site, starts, 0).is_none())
+        self.calls.iter().all(|&(site, value)| self.call_reaches(site, starts[value as usize], 0))
     }
 
     pub(super) fn widen_calls(
@@ -283,17 +286,21 @@ impl Plan<'_> {
         starts: &[i64],
         margin: i64,
     ) -> Result<(), EmitError> {
-        for index in 0..self.sites.len() {
-            if let Some(start) = self.missed_callee(&self.sites[index], starts, margin) {
-                self.widen(forms, index, Some((start, start)), margin)?;
+        let mut calls = std::mem::take(&mut self.calls);
+        for &(site, value) in &calls {
+            let start = starts[value as usize];
+            if !self.call_reaches(site, start, margin) {
+                self.widen(forms, site as usize, Some((start, start)), margin)?;
             }
         }
+        calls.retain(|&(site, _)| self.sites[site as usize].shape.destination.is_some());
+        self.calls = calls;
         Ok(())
     }
 
     #[inline]
-    fn missed_callee(&self, site: &SiteState, starts: &[i64], margin: i64) -> Option<i64> {
-        let start = starts[self.callee(&site.data)?];
-        (!site.shape.reaches(self.address_of(site), (start, start), margin)).then_some(start)
+    fn call_reaches(&self, site: u32, callee: i64, margin: i64) -> bool {
+        let site = &self.sites[site as usize];
+        site.shape.reaches(self.address_of(site), (callee, callee), margin)
     }
 }

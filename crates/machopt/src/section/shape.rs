@@ -5,6 +5,7 @@ use tombolo_mc::Width;
 use tombolo_mir::{Inst, Machine, pseudo};
 use tombolo_target::{FixupRow, Flags, ImmediateRange, RegSet};
 
+use super::plan::align;
 use crate::code::{Goal, SiteData};
 use crate::form::Step;
 use crate::{Arg, Code, Form, Relaxation, Site, SlotSource};
@@ -35,6 +36,10 @@ pub(super) struct Shape {
     size: u32,
     /// The offset of the padding, and the alignment that it brings about.
     padding: Option<(u16, u16)>,
+    /// How many more bytes its instructions could reach over, at the padding.
+    room: u32,
+    /// The bytes of a pool that lies there.
+    pub(super) inner_pool: u32,
     pub(super) destination: Option<Field>,
     pub(super) literal: Option<(Field, Width)>,
     pub(super) entry: Option<Entry>,
@@ -43,7 +48,16 @@ pub(super) struct Shape {
 impl Shape {
     #[inline]
     fn padding_at(&self, address: i64) -> i64 {
-        self.padding.map_or(0, |(offset, to)| -(address + i64::from(offset)) & i64::from(to - 1))
+        self.padding.map_or(0, |(offset, to)| {
+            let start = address + i64::from(offset);
+            align(start + i64::from(self.inner_pool), to.into()) - start
+        })
+    }
+
+    /// The offset at which the form has room for a pool of `size` bytes between its code and data.
+    pub(super) fn place_for_pool(&self, size: i64) -> Option<i64> {
+        let (offset, to) = self.padding?;
+        (i64::from(offset) + size + i64::from(to) <= self.room.into()).then_some(offset.into())
     }
 
     #[inline]
@@ -175,7 +189,7 @@ impl<'a> Forms<'a> {
         let mut shape = Shape::default();
         let mut marks: SmallVec<[(u16, bool); 4]> = SmallVec::new();
         marks.resize(self.form.mark_count.into(), (0, false));
-        let mut first_arg = 0;
+        let (mut first_arg, mut room) = (0, i64::from(u32::MAX));
         for &step in &self.form.steps {
             let (offset, is_padded) = (shape.size as u16, shape.padding.is_some());
             match step {
@@ -188,7 +202,7 @@ impl<'a> Forms<'a> {
                         match *arg {
                             Arg::Destination => shape.destination = Some(field),
                             Arg::Literal(width) => shape.literal = Some((field, width)),
-                            _ => {}
+                            _ => room = room.min(field.row.reach().max()),
                         }
                     }
                     if let Some(entry) = &mut shape.entry {
@@ -213,6 +227,7 @@ impl<'a> Forms<'a> {
                 Step::Data(width, _) => shape.size += width.bytes() as u32,
             }
         }
+        shape.room = room as u32;
         shape.size = shape.size.next_multiple_of(self.alignment);
         shape
     }

@@ -4,7 +4,7 @@
 //! barrier that it reaches. If there is none, a jump leads around the pool: before a loop rather
 //! than within it, or else as late as possible.
 
-use super::plan::{Island, Plan, align};
+use super::plan::{Island, Plan, Shelter, align};
 use super::pool::{NEVER, Pool};
 use super::shape::Forms;
 use crate::code::{Content, Goal, Item};
@@ -51,7 +51,11 @@ impl Plan<'_> {
 
     /// `ahead` is the first stretch of the next function, if there is one.
     pub(super) fn sweep(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, ahead: Option<i64>) {
-        self.islands.clear();
+        for island in self.islands.drain(..) {
+            if let Shelter::Table(site) = island.shelter {
+                self.sites[site as usize].shape.inner_pool = 0;
+            }
+        }
         self.literals.clear();
         self.start = self.aligned(cursor.address);
         cursor.address = self.start;
@@ -63,11 +67,15 @@ impl Plan<'_> {
                     let stretch = self.stretch(position, cursor, 0.0);
                     self.place_due(forms, cursor, position, stretch);
                 } else if self.enters_long_loop(forms, cursor, position) {
-                    self.place(forms, cursor, position, true, NEVER);
+                    self.place(forms, cursor, position, Shelter::Jump, NEVER);
                 }
             }
             while !self.admit(forms, cursor, index) {
-                self.place(forms, cursor, position, !after_barrier, NEVER);
+                if after_barrier {
+                    self.place(forms, cursor, position, Shelter::Barrier, NEVER);
+                } else if !self.place_within(forms, cursor, position) {
+                    self.place(forms, cursor, position, Shelter::Jump, NEVER);
+                }
             }
             self.addresses[index] = cursor.address;
             cursor.address += self.size_at(&self.items[index], cursor.address);
@@ -126,8 +134,25 @@ impl Plan<'_> {
     fn place_due(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, position: usize, stretch: i64) {
         let until = cursor.address + stretch + forms.jump_size;
         if !cursor.pool.is_empty() && until > cursor.pool.deadline {
-            self.place(forms, cursor, position, false, until + SOON);
+            self.place(forms, cursor, position, Shelter::Barrier, until + SOON);
         }
+    }
+
+    /// Places the pool between the item at `position` and its table, if it has one and they fit.
+    fn place_within(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, position: usize) -> bool {
+        let (item, start) = (&self.items[self.order[position] as usize], cursor.address);
+        let (Content::Site(site), true) = (&item.content, item.is_barrier) else { return false };
+        let (site, shape) = (*site, &self.sites[*site as usize].shape);
+        let offset =
+            shape.place_for_pool(cursor.pool.max_size()).filter(|_| shape.literal.is_none());
+        let Some(offset) = offset.filter(|offset| start + offset <= cursor.pool.deadline) else {
+            return false;
+        };
+        cursor.address += offset;
+        self.place(forms, cursor, position, Shelter::Table(site), NEVER);
+        self.sites[site as usize].shape.inner_pool = (cursor.address - start - offset) as u32;
+        cursor.address = start;
+        true
     }
 
     /// Places the literals that cannot wait for a pool at `until`.
@@ -136,10 +161,10 @@ impl Plan<'_> {
         forms: &Forms<'_>,
         cursor: &mut Cursor,
         position: usize,
-        is_skipped: bool,
+        shelter: Shelter,
         until: i64,
     ) {
-        if is_skipped {
+        if shelter == Shelter::Jump {
             cursor.address += forms.jump_size;
         }
         let gap = (cursor.pool.earliest - cursor.address).max(0);
@@ -150,11 +175,6 @@ impl Plan<'_> {
             align(address, bytes) + bytes
         });
         cursor.address = align(end, forms.alignment.into());
-        self.islands.push(Island {
-            position,
-            is_skipped,
-            gap,
-            literals: first..self.literals.len(),
-        });
+        self.islands.push(Island { position, shelter, gap, literals: first..self.literals.len() });
     }
 }

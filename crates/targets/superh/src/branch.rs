@@ -35,9 +35,9 @@ impl BranchInfo for Branches {
         branch.opcode() == pseudo::JUMP || self.cpu.has(BT_S)
     }
 
-    /// Three cycles, of which the slot usually wins one back.
+    /// Three cycles, of which the slot often wins one back.
     fn taken_cost(&self) -> f32 {
-        2.3
+        2.6
     }
 
     fn outlining(&self) -> Option<Outlining> {

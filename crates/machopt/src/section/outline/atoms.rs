@@ -88,7 +88,7 @@ pub(super) fn split(
 
 /// A literal's bytes for each load of it, given that pools merge some.
 fn literal_share(forms: &Forms<'_>) -> u8 {
-    (forms.machine.data_layout().pointer_size() * 3 / 4) as u8
+    (forms.machine.data_layout().pointer_size() / 2) as u8
 }
 
 struct Splitter<'a> {

@@ -58,7 +58,7 @@ pub(super) fn choose(forms: &Forms<'_>, atoms: &[Atom], outlining: Outlining) ->
         unit: forms.alignment.into(),
         has_slots: forms.machine.row(outlining.call).has(Flags::DELAYED),
         // Addresses leave out the long forms of branches and calls.
-        reach: (forms.jump_reach - forms.jump_reach / 16) as u32,
+        reach: (forms.jump_reach - forms.jump_reach / 12) as u32,
         hosts: [barriers.iter().copied().filter(is_last).collect(), barriers],
         is_taken: vec![false; atoms.len()],
         starts: Vec::new(),
@@ -174,7 +174,7 @@ impl Search<'_> {
         });
         // A subroutine within a function lengthens that function's branches.
         choices
-            .reduce(|end, within| if within.1 > end.1 + end.1 / 2 { within } else { end })
+            .reduce(|end, within| if within.1 > end.1 + end.1 / 4 { within } else { end })
             .filter(|it| it.1 > 1)
     }
 

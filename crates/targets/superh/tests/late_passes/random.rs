@@ -145,8 +145,9 @@ impl Writer<'_> {
                 let first = last + 2 + self.cases.len();
                 self.cases.extend([next, a, b]);
                 line!(self, "MOV_IMM 3, =r12\nAND r2, =r12, r12[=1]");
+                let table = "0 2 1 0 ".repeat([1, 1, 20, 150][self.rng.usize(..4)]);
                 let edges = format!("block{first}, block{}, block{}", first + 1, first + 2);
-                line!(self, "JUMP_TABLE =r12, table(0 2 1 0), r12[=0] -> {edges}");
+                line!(self, "JUMP_TABLE =r12, table({table}), r12[=0] -> {edges}");
             }
             10 if self.call("{tail}") => line!(self, "JUMP -> block{}", last + 1),
             11 => {
