@@ -79,7 +79,7 @@ pub(super) fn split(
             let start = starts[unit.constants[id.index()] as usize];
             if start.is_none_or(|start| i64::from(start.abs_diff(atom.address)) > forms.jump_reach)
             {
-                atom.cost += atom.cost + literal_share(forms);
+                atom.cost = 2 * atom.cost + literal_share(forms);
             }
         }
     }
