@@ -1,5 +1,6 @@
 //! Errors and warnings with their place in the source.
 
+use alloc::collections::BTreeSet;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
@@ -123,7 +124,7 @@ impl fmt::Display for AssembleError {
 }
 
 /// The diagnostics so far. A line that is repeated reports each of its faults once.
-pub(super) type Reports = alloc::collections::BTreeSet<(Location, Severity, String)>;
+pub(super) type Reports = BTreeSet<(Location, Severity, String)>;
 
 impl Program<'_> {
     #[cold]
@@ -142,6 +143,12 @@ impl Program<'_> {
         let sources = &self.sources;
         let mut reports = Vec::from_iter(core::mem::take(&mut self.reports));
         reports.sort_by_cached_key(|report| sources.trail(report.0).last());
+        // A macro that uses itself would otherwise report its fault once for each level.
+        let mut seen = BTreeSet::new();
+        reports.retain(|(location, _, message)| {
+            let outermost = sources.trail(*location).last();
+            seen.insert((outermost, sources.line(*location).number, message.clone()))
+        });
         let failed = reports.iter().any(|report| report.1 == Severity::Error);
         let mut diagnostics = Vec::new();
         for (location, severity, message) in reports {

@@ -2,7 +2,7 @@
 //!
 //! It works in three steps. Parsing expands macros and turns each statement into an item of some
 //! section. Layout sizes the items that depend on addresses. Emission hands them all, now final,
-//! to a [`Streamer`](crate::Streamer). An error stops none of the steps, so one run reports all.
+//! to a [`Streamer`]. An error stops none of the steps, so one run reports all.
 
 mod cursor;
 mod diagnostic;

@@ -58,8 +58,8 @@ pub(super) struct Input {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum InputKind {
     File,
-    Macro,
-    Repeat,
+    /// What a macro or a repeat makes, which `.exitm` leaves.
+    Expansion,
 }
 
 impl<'a> Parser<'a> {
@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
         self.input_changed = true;
     }
 
-    /// Abandons every expansion and include, since going on would meet the same limit again.
+    /// Abandons the source, since going on would meet the same limit again.
     fn give_up(&mut self, location: Location, message: String) -> Result<()> {
         self.leave(0);
         Err(location.error(message))

@@ -37,8 +37,11 @@ struct Buffer<'a> {
 
 enum Origin {
     File(String),
-    /// The text has the same lines as the body that starts here.
-    Body(Location),
+    /// The text is one or more copies of the lines from `start` to `end`.
+    Body {
+        start: Location,
+        end: u32,
+    },
 }
 
 /// A line as its author knows it.
@@ -64,10 +67,11 @@ impl<'a> Sources<'a> {
     pub(super) fn add_expansion(
         &mut self,
         text: Vec<u8>,
-        body: Location,
+        start: Location,
+        end: usize,
         caller: Location,
     ) -> BufferId {
-        self.add(text.into(), Origin::Body(body), Some(caller))
+        self.add(text.into(), Origin::Body { start, end: end as u32 }, Some(caller))
     }
 
     fn add(&mut self, text: Cow<'a, [u8]>, origin: Origin, caller: Option<Location>) -> BufferId {
@@ -110,8 +114,11 @@ impl<'a> Sources<'a> {
                     (&next.file, next.number + lines_after)
                 }
                 (None, Origin::File(name)) => (name, index + 1),
-                (None, &Origin::Body(body)) => {
-                    (location, lines_into_body) = (body, lines_into_body + index);
+                (None, &Origin::Body { start, end }) => {
+                    let home = self.buffer(start.buffer);
+                    let lines_per_copy = home.line_index(end) - home.line_index(start.offset);
+                    (location, lines_into_body) =
+                        (start, lines_into_body + index % lines_per_copy.max(1));
                     continue;
                 }
             };

@@ -181,3 +181,15 @@ fn a_lengthened_branch_is_a_warning() {
     let warnings = assembly.warnings().iter().map(|it| (it.severity(), it.line()));
     assert!(warnings.eq([(Severity::Warning, 2)]));
 }
+
+#[test]
+fn a_long_list_of_repeats_is_one_level_and_keeps_its_lines() {
+    let source = format!(".irp n, {}999\nnop\nmov #\\n,r0\n.endr", "1,".repeat(2000));
+    assert!(headings(&source)[0].starts_with("a.s:3:5: 999 is out of range"));
+}
+
+#[test]
+fn a_macro_that_uses_itself_reports_its_fault_once() {
+    let error = failure(".macro m n\nfrob\n.if \\n\nm \\n-1\n.endif\n.endm\nm 20");
+    assert_eq!(error.diagnostics().iter().filter(|it| it.severity() == Severity::Error).count(), 1);
+}

@@ -87,7 +87,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn exit_macro(&mut self, at: Location) -> Result<()> {
-        let depth = self.inputs.iter().rposition(|input| input.kind != InputKind::File);
+        let depth = self.inputs.iter().rposition(|input| input.kind == InputKind::Expansion);
         self.leave(depth.ok_or_else(|| at.error("`.exitm` is outside any macro"))?);
         Ok(())
     }
@@ -104,7 +104,7 @@ impl Parser<'_> {
             .collect();
         let text = self.substitute(definition.body, &bindings, at)?;
         self.macros.uses += 1;
-        self.enter_expansion(InputKind::Macro, text, definition.body, at)
+        self.enter_expansion(text, definition.body, at)
     }
 
     /// `.rept count`
@@ -114,7 +114,7 @@ impl Parser<'_> {
         let body = body(cursor, REPEAT_STARTS, "endr", at)?;
         let count = count?;
         self.count_expansion(body.len(), count, at)?;
-        self.enter(InputKind::Repeat, body.start, body.end, count, at)
+        self.enter(InputKind::Expansion, body.start, body.end, count, at)
     }
 
     /// `.irp name, values`
@@ -156,23 +156,17 @@ impl Parser<'_> {
         let body = body(cursor, REPEAT_STARTS, "endr", at)?;
         let name = name?;
         values.resize(values.len().max(1), Vec::new());
-        // Each copy is an input of its own, so that its lines are those of the body.
-        for value in values.iter().rev() {
-            let text = self.substitute(body, &[(name.as_bytes(), value)], at)?;
-            self.enter_expansion(InputKind::Repeat, text, body, at)?;
+        let mut text = Vec::new();
+        for value in &values {
+            text.extend(self.substitute(body, &[(name.as_bytes(), value)], at)?);
         }
-        Ok(())
+        self.enter_expansion(text, body, at)
     }
 
-    fn enter_expansion(
-        &mut self,
-        kind: InputKind,
-        text: Vec<u8>,
-        body: Body,
-        at: Location,
-    ) -> Result<()> {
-        let (end, buffer) = (text.len(), self.program.sources.add_expansion(text, body.start, at));
-        self.enter(kind, Location { buffer, offset: 0 }, end, 1, at)
+    fn enter_expansion(&mut self, text: Vec<u8>, body: Body, at: Location) -> Result<()> {
+        let (end, buffer) =
+            (text.len(), self.program.sources.add_expansion(text, body.start, body.end, at));
+        self.enter(InputKind::Expansion, Location { buffer, offset: 0 }, end, 1, at)
     }
 
     /// The text of `body`, with `\name` replaced as `bindings` say, `\@` by a number that is
