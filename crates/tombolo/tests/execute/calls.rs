@@ -24,7 +24,8 @@ impl Argument {
             return Self::Aggregate { size: align * rng.u32(1..=10), align };
         }
         // C promotes the unnamed ones.
-        let types = all_types().filter(|&ty| is_named || bits(ty) % 32 == 0 && ty != Type::F32);
+        let types =
+            all_types().filter(|&ty| is_named || bits(ty).is_multiple_of(32) && ty != Type::F32);
         let ty = rng.choice(types.collect::<Vec<_>>()).expect("some types");
         let extensions = ["", " signext", " zeroext"];
         Self::Scalar(ty, if bits(ty) < 32 { extensions[rng.usize(..3)] } else { "" })
