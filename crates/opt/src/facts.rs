@@ -140,7 +140,8 @@ mod tests {
 
     #[test]
     fn facts_of_a_result_hold_for_every_pair_of_bytes() {
-        let operations: [(Op, fn(i8, i8) -> Option<i8>); 9] = [
+        type Meaning = fn(i8, i8) -> Option<i8>;
+        let operations: [(Op, Meaning); 9] = [
             (Op::And, |a, b| Some(a & b)),
             (Op::Or, |a, b| Some(a | b)),
             (Op::Xor, |a, b| Some(a ^ b)),

@@ -128,18 +128,21 @@ fn share_slots(machine: &Machine, function: &mut Function, pieces: &Pieces) -> V
     let is_spilled = |&id: &PieceId| pieces.get(id).reg.is_none() && !pieces.get(id).is_constant;
     let mut spilled: Vec<PieceId> = (0..pieces.group_count as PieceId).filter(is_spilled).collect();
     spilled.sort_by_key(|&id| pieces.segments(id)[0].start);
-    let mut in_use = vec![BinaryHeap::<Reverse<(Point, Slot)>>::new(); machine.classes().len()];
+    // For each class: the slots in use, by when they come free, and the idle ones. Taking the first
+    // of those gathers the accesses in a few slots, which frame lowering puts within easy reach.
+    let mut pools = vec![(BinaryHeap::new(), BinaryHeap::new()); machine.classes().len()];
     for id in spilled {
         let (segments, class) = (pieces.segments(id), pieces.get(id).class);
-        let in_use = &mut in_use[class.index()];
-        let slot = match in_use.peek() {
-            Some(&Reverse((end, slot)))
-                if end <= segments[0].start && !function.is(Properties::CALLS_RETURNS_TWICE) =>
-            {
-                in_use.pop();
-                slot
-            }
-            _ => function.add_slot(spill_slot(machine, machine.class(class).spill_size())),
+        let (in_use, idle) = &mut pools[class.index()];
+        while let Some(&Reverse((end, slot))) = in_use.peek()
+            && end <= segments[0].start
+        {
+            in_use.pop();
+            idle.push(Reverse(slot));
+        }
+        let slot = match idle.pop().filter(|_| !function.is(Properties::CALLS_RETURNS_TWICE)) {
+            Some(Reverse(slot)) => slot,
+            None => function.add_slot(spill_slot(machine, machine.class(class).spill_size())),
         };
         in_use.push(Reverse((segments[segments.len() - 1].end, slot)));
         slots[id as usize] = Some(slot);
