@@ -24,9 +24,9 @@ pub(crate) enum Language {
 
 impl Language {
     pub(crate) fn of(path: &Path) -> Result<Self, UsageError> {
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("tir") => Ok(Self::Tombolo),
-            Some("ll") => Ok(Self::Llvm),
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("tir") => Ok(Self::Tombolo),
+            Some(extension) if extension.eq_ignore_ascii_case("ll") => Ok(Self::Llvm),
             None if path == Path::new("-") => Ok(Self::Llvm),
             _ => Err(UsageError(format!("{}: expected a .ll or .tir file", path.display()))),
         }

@@ -49,7 +49,8 @@ pub(crate) type Binaries = Vec<Option<Vec<u8>>>;
 impl Inputs {
     pub(crate) fn read_binaries(&self) -> Result<Binaries> {
         let read = |path: &PathBuf| match extension(path) {
-            Some("tir" | "ll" | "c" | "s" | "S") => Ok(None),
+            Some("c" | "s" | "S") => Ok(None),
+            Some(_) if Language::of(path).is_ok() => Ok(None),
             _ => read_binary(path).map(Some),
         };
         self.paths.iter().map(read).collect()

@@ -87,6 +87,15 @@ fn bad_input_is_shown_with_its_place() {
 }
 
 #[test]
+fn the_extension_of_ir_may_be_in_capitals() {
+    let folder = Folder::new();
+    folder.write("MAIN.TIR", "func @main() -> i32 {\n return 0\n}\n");
+    folder.write("MAIN.LL", "define i32 @main() { ret i32 0 }");
+    folder.succeeds("run MAIN.TIR");
+    folder.succeeds("compile MAIN.LL -o main.o");
+}
+
+#[test]
 fn a_failure_leaves_the_old_output_and_nothing_else() {
     let folder = Folder::new();
     folder.write("a.o", "old");
