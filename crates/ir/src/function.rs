@@ -525,13 +525,6 @@ impl Function {
         self.values[value].ty
     }
 
-    /// Changes the type of a result or a parameter.
-    #[inline]
-    pub fn set_ty(&mut self, value: Value, ty: Type) {
-        debug_assert!(!self.def(value).is_constant(), "constants are shared");
-        self.values[value].ty = ty;
-    }
-
     /// What defines a value.
     #[inline]
     pub fn def(&self, value: Value) -> Def {

@@ -259,12 +259,6 @@ impl Op {
             && !self.has_side_effects()
     }
 
-    /// Whether this may run where the program would not have run it.
-    #[inline]
-    pub fn is_speculatable(self) -> bool {
-        self.is_pure() && !matches!(self, Op::SDiv | Op::UDiv | Op::SRem | Op::URem)
-    }
-
     /// Whether this is a load or a store, whose first operand is its address.
     #[inline]
     pub fn is_access(self) -> bool {

@@ -66,7 +66,7 @@ pub(super) struct Attributes {
 }
 
 impl Symbols {
-    /// The symbol that `name` stands for now.
+    /// The symbol that `name` stands for at this point of the source.
     #[inline]
     pub(super) fn named(&mut self, name: &str) -> Symbol {
         let symbol = self.names.intern(name);
