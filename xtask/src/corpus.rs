@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
-use crate::harness::{Build, Cache, Program, Report, Runner, Selection, Tombolo};
+use crate::harness::{Build, Cache, Family, Program, Report, Runner, Selection, Tombolo};
 use crate::libraries::{self, Library};
 use crate::process::Run;
 
@@ -30,10 +30,13 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let libraries = libraries::select(&arguments.libraries)?;
     let tombolo = arguments.selection.binary.tombolo("quick")?;
-    let builds = arguments.selection.builds(&tombolo, &["j2", "j2el", "sh2eb-elf"])?;
-    let report = Report::new(builds.len() * libraries.len())?;
+    let builds = arguments
+        .selection
+        .builds(&tombolo, &["j2", "j2el", "sh2eb-elf", "sh4-elf", "sh4-linux-gnu"])?;
     let jobs = libraries.iter().flat_map(|it| builds.iter().map(move |build| (it, build)));
-    jobs.par_bridge().for_each(|(library, build)| {
+    let jobs: Vec<_> = jobs.filter(|(library, build)| build.target.can_run(library.name)).collect();
+    let report = Report::new(jobs.len())?;
+    jobs.into_iter().par_bridge().for_each(|(library, build)| {
         let result = check(library, build, &tombolo, arguments);
         report.record(format_args!("{} ({build})", library.name), result);
     });
@@ -52,6 +55,10 @@ fn check(library: &Library, build: &Build, tombolo: &Tombolo, arguments: &Argume
     // Objects can spell the same relocation in several ways, so the linked programs are compared.
     let assembled = objects.iter().map(|it| through_gnu_as(build, it)).collect::<Result<_>>()?;
     let assembled = Program::new(&build.target, assembled, folder.join("program-as"));
+    if build.target.family == Family::Hexagon {
+        // LLVM's assembler rearranges packets, so only the output can be the same.
+        return library.check_output(&assembled.on_reference(&cache)?);
+    }
     compare(build, program.executable()?, assembled.executable()?)
 }
 

@@ -10,7 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
-use crate::harness::{Build, Cache, Level, Program, Report, Runner, Selection, Tombolo, Unit};
+use crate::harness::{
+    Build, Cache, Family, Level, Program, Report, Runner, Selection, Tombolo, Unit,
+};
 use crate::process::Run;
 use crate::{tools, workspace};
 
@@ -40,7 +42,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let tombolo = arguments.selection.binary.tombolo("quick")?;
-    let builds = arguments.selection.builds(&tombolo, &["j2", "j2el", "sh2eb-elf"])?;
+    let builds = arguments.selection.builds(&tombolo, &["j2", "j2el", "sh4-linux-gnu"])?;
     let first_seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..1 << 31));
     println!("seeds from {first_seed}");
     let next_seed = AtomicU64::new(first_seed.into());
@@ -102,7 +104,12 @@ fn reference_output(
     folder: &Path,
 ) -> Result<Option<String>> {
     let unit = Unit { name: "gcc".into(), ..unit.clone() };
-    let object = Build::gcc(&ours.target, Level::O0)?.object(cache, &unit, folder)?;
-    let program = Program::new(&ours.target, vec![object], folder.join("gcc"));
+    // Clang's Hexagon code is not to be trusted, and ARM has the same types.
+    let target = match ours.target.family {
+        Family::Hexagon => "armv7-linux-gnueabihf".parse()?,
+        _ => ours.target.clone(),
+    };
+    let object = Build::gcc(&target, Level::O0)?.object(cache, &unit, folder)?;
+    let program = Program::new(&target, vec![object], folder.join("gcc"));
     Ok(program.with_time_limit(REFERENCE_SECONDS).on_reference(cache).ok())
 }

@@ -1,4 +1,4 @@
-//! The corpus: six real C libraries, read from pinned crates. `data/corpus/NAME.c` drives each,
+//! Real C libraries, read from pinned crates. `data/corpus/NAME.c` drives each,
 //! and `NAME.out` is what that prints when built for the host.
 
 use std::fs;
@@ -17,11 +17,12 @@ pub(crate) struct Library {
     /// The folder in the package that holds the sources and headers.
     folder: &'static str,
     sources: &'static str,
+    /// An `-I` among them is relative to `folder`.
     flags: &'static str,
 }
 
 /// The slowest to compile comes first, so that the others fill the time beside it.
-const LIBRARIES: [Library; 6] = [
+const CORPUS: &[Library] = &[
     Library {
         name: "sqlite",
         package: "libsqlite3-sys",
@@ -74,15 +75,80 @@ const LIBRARIES: [Library; 6] = [
     },
 ];
 
-/// The libraries of these names, or all of them, with their sources at hand.
+/// Libraries of other kinds, on which each gain that was found on the corpus is checked.
+const HELD_OUT: &[Library] = &[
+    Library {
+        name: "pcre2",
+        package: "pcre2-sys",
+        version: "0.2.10",
+        folder: "upstream/src",
+        sources: "pcre2_auto_possess pcre2_chartables pcre2_chkdint pcre2_compile pcre2_compile_class \
+            pcre2_context pcre2_find_bracket pcre2_match pcre2_match_data pcre2_newline \
+            pcre2_script_run pcre2_string_utils pcre2_study pcre2_tables pcre2_ucd pcre2_valid_utf",
+        flags: "-DHAVE_CONFIG_H -DHAVE_MEMMOVE -DPCRE2_CODE_UNIT_WIDTH=8 -I../include",
+    },
+    Library {
+        name: "expat",
+        package: "expat-sys",
+        version: "2.1.6",
+        folder: "expat/lib",
+        sources: "xmlparse xmlrole xmltok",
+        flags: "-DHAVE_MEMMOVE -DXML_NS -DXML_DTD -DXML_CONTEXT_BYTES=1024 -DNDEBUG",
+    },
+    Library {
+        name: "jpeg",
+        package: "stb_image",
+        version: "0.3.0",
+        folder: "src",
+        sources: "stb_image",
+        flags: "-DSTB_IMAGE_IMPLEMENTATION -DSTBI_ONLY_JPEG -DSTBI_NO_STDIO -DSTBI_NO_SIMD -DSTBI_NO_LINEAR \
+            -DSTBI_NO_THREAD_LOCALS -DNDEBUG",
+    },
+];
+
+/// Libraries that spend their time on floats.
+const FLOATS: &[Library] = &[
+    Library {
+        name: "celt",
+        package: "audiopus_sys",
+        version: "0.2.2",
+        folder: "opus/celt",
+        sources: "bands celt celt_decoder celt_encoder celt_lpc cwrs entcode entdec entenc kiss_fft \
+            laplace mathops mdct modes pitch quant_bands rate vq",
+        flags: "-DOPUS_BUILD -DCUSTOM_MODES -DVAR_ARRAYS -DFLOAT_APPROX -I../include",
+    },
+    Library {
+        name: "kissfft",
+        package: "kissfft-sys",
+        version: "0.1.0",
+        folder: "kissfft",
+        sources: "kiss_fft",
+        flags: "",
+    },
+];
+
+const GROUPS: [(&str, &[Library]); 3] =
+    [("corpus", CORPUS), ("held-out", HELD_OUT), ("floats", FLOATS)];
+
+fn all() -> impl Iterator<Item = &'static Library> {
+    GROUPS.into_iter().flat_map(|(_, libraries)| libraries)
+}
+
+/// The libraries and the groups of these names, or else the corpus, with their sources at hand.
 pub(crate) fn select(names: &[String]) -> Result<Vec<&'static Library>> {
     fetch()?;
-    let known = || LIBRARIES.iter().map(|library| library.name).collect::<Vec<_>>().join(", ");
-    let find = |name: &String| {
-        let found = LIBRARIES.iter().find(|library| library.name == name);
-        found.with_context(|| format!("no library is called {name}: there are {}", known()))
+    let known = || {
+        Vec::from_iter(GROUPS.map(|it| it.0).into_iter().chain(all().map(|it| it.name))).join(", ")
     };
-    if names.is_empty() { Ok(LIBRARIES.iter().collect()) } else { names.iter().map(find).collect() }
+    let mut selected = Vec::from_iter(CORPUS.iter().filter(|_| names.is_empty()));
+    for name in names {
+        let group = GROUPS.iter().find(|group| group.0 == name).map(|group| group.1);
+        let found = group.or_else(|| all().find(|it| it.name == name).map(std::slice::from_ref));
+        selected.extend(
+            found.with_context(|| format!("no library is called {name}: there are {}", known()))?,
+        );
+    }
+    Ok(selected)
 }
 
 /// Has cargo unpack the packages, by vendoring a package that depends on them. None is built.
@@ -92,7 +158,7 @@ fn fetch() -> Result<()> {
         "[package]\nname = \"libraries\"\nedition = \"2024\"\n[lib]\npath = \"none.rs\"\n\
          [workspace]\n[dependencies]\n",
     );
-    for Library { package, version, .. } in &LIBRARIES {
+    for Library { package, version, .. } in all() {
         manifest +=
             &format!("{package} = {{ version = \"={version}\", default-features = false }}\n");
     }
@@ -108,8 +174,13 @@ fn fetch() -> Result<()> {
 
 impl Library {
     fn unit(&self, source: PathBuf) -> Result<Unit> {
-        let include = format!("-I{}", self.source_folder()?.display());
-        Ok(Unit::new(source, self.flags.split_whitespace().chain([include.as_str()])))
+        let folder = self.source_folder()?;
+        let flags =
+            self.flags.split_whitespace().chain(["-I"]).map(|flag| match flag.strip_prefix("-I") {
+                Some(relative) => format!("-I{}", folder.join(relative).display()),
+                None => flag.into(),
+            });
+        Ok(Unit::new(source, flags))
     }
 
     fn source_folder(&self) -> Result<PathBuf> {

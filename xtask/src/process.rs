@@ -1,8 +1,10 @@
 //! Running other programs, with failures that say what ran.
 
 use std::process::{Command, Output};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
 
 /// How many lines of a failed program's messages are shown.
 const SHOWN_LINES: usize = 8;
@@ -16,6 +18,37 @@ pub(crate) trait Run {
 
     /// Runs a command that must succeed, with its output shown on standard error.
     fn show(&mut self) -> Result<()>;
+
+    /// Runs a command that must succeed, and gives what it took.
+    fn usage(&mut self) -> Result<Usage>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    /// User and system time.
+    pub(crate) cpu_seconds: f64,
+    pub(crate) wall_seconds: f64,
+    pub(crate) peak_bytes: u64,
+}
+
+impl Usage {
+    /// The better of each quantity.
+    pub(crate) fn least(self, other: Self) -> Self {
+        Self {
+            cpu_seconds: self.cpu_seconds.min(other.cpu_seconds),
+            wall_seconds: self.wall_seconds.min(other.wall_seconds),
+            peak_bytes: self.peak_bytes.min(other.peak_bytes),
+        }
+    }
+
+    /// What two commands take, one after the other.
+    pub(crate) fn then(self, next: Self) -> Self {
+        Self {
+            cpu_seconds: self.cpu_seconds + next.cpu_seconds,
+            wall_seconds: self.wall_seconds + next.wall_seconds,
+            peak_bytes: self.peak_bytes.max(next.peak_bytes),
+        }
+    }
 }
 
 impl Run for Command {
@@ -39,6 +72,17 @@ impl Run for Command {
         let status = self.stdout(std::io::stderr()).status().with_context(|| cannot_start(self))?;
         ensure!(status.success(), "{status}: {}", spelling(self));
         Ok(())
+    }
+
+    fn usage(&mut self) -> Result<Usage> {
+        let start = Instant::now();
+        let used = self.spawn().with_context(|| cannot_start(self))?.wait4()?;
+        ensure!(used.status.success(), "{}: {}", used.status, spelling(self));
+        Ok(Usage {
+            cpu_seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
+            wall_seconds: start.elapsed().as_secs_f64(),
+            peak_bytes: used.rusage.maxrss,
+        })
     }
 }
 

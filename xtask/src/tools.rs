@@ -16,7 +16,8 @@ use crate::process::Run;
 use crate::workspace;
 
 const HOST_PACKAGES: &str = "clang-19 llvm-19 libclang-19-dev llvm-19-dev g++ qemu-user csmith \
-    libcsmith-dev gdb-multiarch patchelf gcc-12-source newlib-source xz-utils cmake ccache distcc";
+    libcsmith-dev gdb-multiarch patchelf gcc-12-source newlib-source xz-utils cmake ccache distcc \
+    meson autoconf make lld-19 gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross";
 const SUPERH_PACKAGES: &str =
     "gcc-sh-elf libnewlib-sh-elf-dev gcc-14-sh4-linux-gnu libc6-dev-sh4-cross";
 const APT_SOURCES: &str = "/etc/apt/sources.list.d/debian.sources";
@@ -34,6 +35,10 @@ fn prefix() -> PathBuf {
     env::var_os("TOMBOLO_TOOLS").map_or_else(default, PathBuf::from)
 }
 
+fn rust_source() -> PathBuf {
+    prefix().join("rust-src")
+}
+
 /// A command that finds the reference tools before any others, as do the programs it starts.
 pub(crate) fn command(program: impl AsRef<OsStr>) -> Command {
     let mut path = prefix().join("bin").into_os_string();
@@ -41,6 +46,9 @@ pub(crate) fn command(program: impl AsRef<OsStr>) -> Command {
     path.push(env::var_os("PATH").unwrap_or_default());
     let mut command = Command::new(program);
     command.env("PATH", path);
+    if env::var_os("RUST_SRC_PATH").is_none() && rust_source().exists() {
+        command.env("RUST_SRC_PATH", rust_source().join("lib/rustlib/src/rust"));
+    }
     command
 }
 
@@ -58,9 +66,26 @@ pub(crate) fn install() -> Result<()> {
         link_commands(&root, &bin)?;
         fs::write(stamp, "")?;
     }
+    install_rust_source()?;
     command("sh-elf-gcc").arg("--version").text()?;
     println!("{}", bin.display());
     Ok(())
+}
+
+/// Gets the source of Rust's library from conda-forge where micromamba is installed, since that
+/// leaves the toolchain alone, and else from rustup.
+fn install_rust_source() -> Result<()> {
+    let sysroot = command("rustc").arg("--print=sysroot").text()?;
+    if rust_source().exists() || Path::new(sysroot.trim()).join("lib/rustlib/src").exists() {
+        return Ok(());
+    }
+    if command("micromamba").arg("--version").capture().is_err() {
+        return command("rustup").args(["component", "add", "rust-src"]).show();
+    }
+    let version = command("rustc").arg("--version").text()?;
+    let package = format!("rust-src={}", version.split(' ').nth(1).unwrap_or_default());
+    let create = ["create", "-y", "-q", "-c", "conda-forge", "--no-deps", &package, "-p"];
+    command("micromamba").args(create).arg(rust_source()).show()
 }
 
 fn install_host_packages() -> Result<()> {

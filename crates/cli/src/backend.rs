@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::ValueEnum;
-use tombolo::ir::{Verifier, text};
-use tombolo::{Compiler, OptLevel, Target, llvm};
+use tombolo::ir::text;
+use tombolo::{Addressing, Compiler, OptLevel, Target, llvm};
 
 use crate::diagnostic::UsageError;
 use crate::files::Source;
@@ -71,28 +71,35 @@ pub(crate) struct Options {
     pub(crate) emit: Emit,
     pub(crate) function_sections: bool,
     pub(crate) data_sections: bool,
-    pub(crate) position_independent: bool,
+    pub(crate) addressing: Addressing,
+    pub(crate) unwind_tables: bool,
 }
 
 /// Reads `source` and gives what `options.emit` asks for.
 pub(crate) fn compile(source: &Source, language: Language, options: &Options) -> Result<Vec<u8>> {
-    let compiler = compiler(options)?;
-    let module = match language {
+    compile_with(&compiler(options)?, source, language, options.emit)
+}
+
+/// The same, with a compiler that the caller has set up.
+pub(crate) fn compile_with(
+    compiler: &Compiler,
+    source: &Source,
+    language: Language,
+    emit: Emit,
+) -> Result<Vec<u8>> {
+    let module = || match language {
         Language::Tombolo => {
             text::parse(&source.bytes).map_err(|error| source.error_at(error.offset(), error))
         }
         Language::Llvm => llvm::read(&source.bytes, &compiler.target().data_layout())
             .map_err(|error| source.error_at(error.offset(), error)),
-    }?;
-    let output = match options.emit {
-        Emit::Object => compiler.object(module),
-        Emit::Assembly => compiler.assembly(module).map(String::into_bytes),
-        Emit::MachineIr => compiler.machine_ir(module).map(String::into_bytes),
-        Emit::Ir => {
-            let verified =
-                Verifier::new(compiler.target().data_layout().pointer_size()).module(&module);
-            verified.map(|()| module.to_string().into_bytes()).map_err(Into::into)
-        }
+    };
+    let output = match emit {
+        Emit::Object if language == Language::Llvm => compiler.object_from_llvm(&source.bytes),
+        Emit::Object => compiler.object(module()?),
+        Emit::Assembly => compiler.assembly(module()?).map(String::into_bytes),
+        Emit::MachineIr => compiler.machine_ir(module()?).map(String::into_bytes),
+        Emit::Ir => compiler.optimize(module()?).map(|module| module.to_string().into_bytes()),
     };
     output.map_err(|error| match error.offset() {
         Some(offset) => source.error_at(offset, error).into(),
@@ -100,12 +107,9 @@ pub(crate) fn compile(source: &Source, language: Language, options: &Options) ->
     })
 }
 
-fn compiler(options: &Options) -> Result<Compiler> {
+pub(crate) fn compiler(options: &Options) -> Result<Compiler> {
     let target = Target::with_flags(options.target.name(), options.target.flags());
     let target = target.map_err(|error| UsageError(error.to_string()))?;
-    if options.position_independent {
-        bail!(UsageError("position-independent code is not supported".into()));
-    }
     let level = match options.level {
         Level::None => OptLevel::None,
         Level::Speed => OptLevel::Speed,
@@ -118,5 +122,8 @@ fn compiler(options: &Options) -> Result<Compiler> {
         .threads(threads.unwrap_or(NonZeroUsize::MIN))
         .function_sections(options.function_sections)
         .data_sections(options.data_sections)
+        .addressing(options.addressing)
+        .unwind_tables(options.unwind_tables)
+        .assembly_loader(|name| std::fs::read(name).map_err(|error| error.to_string()))
         .self_checks(std::env::var_os(SELF_CHECKS).is_some()))
 }

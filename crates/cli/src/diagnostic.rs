@@ -1,10 +1,11 @@
 //! How errors reach the user: the place, the cause and the offending line on standard error,
 //! then exit status 1, or 2 for wrong usage.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use clap::builder::styling::AnsiColor;
 use tombolo_driver::Error as DriverError;
 
 /// A command line that cannot be carried out, whatever the files hold.
@@ -32,7 +33,7 @@ impl SourceError {
             .line_start(self.line)
             .annotation(AnnotationKind::Primary.span(start..text.ceil_char_boundary(start + 1)));
         let group = annotate_snippets::Group::with_level(Level::ERROR).element(snippet);
-        Renderer::plain().render(&[group])
+        Renderer::styled().render(&[group])
     }
 }
 
@@ -46,8 +47,10 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
         None if matches!(from_driver, Some(DriverError::Rejected)) => return ExitCode::FAILURE,
         None => format!("tombolo: error: {error:#}"),
     };
-    // If standard error is closed too, the status is all that is left to say.
-    writeln!(io::stderr(), "{message}").ok();
+    let red = AnsiColor::Red.on_default().bold();
+    let message = message.replacen("error:", &format!("{red}error:{red:#}"), 1);
+    // The colours stay only on a terminal. If the stream is closed, the status is all that is left.
+    writeln!(anstream::stderr(), "{message}").ok();
     let wrong_usage =
         error.is::<UsageError>() || matches!(from_driver, Some(DriverError::Usage(_)));
     ExitCode::from(if wrong_usage { 2 } else { 1 })

@@ -8,14 +8,14 @@ mod program;
 mod target;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
 
 use crate::commands::Command;
 
-/// A compiler back end for SuperH
+/// A compiler back end for J2, SuperH, ARM32, AArch64 and Hexagon
 #[derive(Parser)]
 #[command(name = "tombolo", version)]
 struct Arguments {
@@ -24,17 +24,32 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let command = Arguments::parse_from(command_line()).command;
-    command.run().unwrap_or_else(|error| diagnostic::report(&error))
+    run(command_line()).unwrap_or_else(|error| diagnostic::report(&error))
 }
 
-/// The program's arguments. Through a link named `TARGET-cc`, they start `cc --target TARGET`.
+/// Carries out a subcommand, given its name and its arguments.
+fn run(words: impl IntoIterator<Item = OsString>) -> anyhow::Result<ExitCode> {
+    Arguments::parse_from(std::iter::once("tombolo".into()).chain(words)).command.run()
+}
+
+/// The program's arguments, with the subcommand that is implied by how it was started.
 fn command_line() -> Vec<OsString> {
-    let mut words: Vec<_> = std::env::args_os().collect();
-    let program = words.first().and_then(|path| Path::new(path).file_name()?.to_str());
-    if let Some(target) = program.and_then(|name| name.strip_suffix("-cc")) {
-        let start = ["cc", "--target", target].map(OsString::from);
-        words.splice(1..1, start);
-    }
-    words
+    let mut words = std::env::args_os();
+    let program = PathBuf::from(words.next().unwrap_or_default());
+    let words: Vec<_> = words.collect();
+    let first = words.first().map(|word| word.to_string_lossy()).unwrap_or_default();
+    let name = program.file_name().and_then(|name| name.to_str());
+    let implied = if let Some(target) = name.and_then(|name| name.strip_suffix("-cc")) {
+        vec!["cc", "--target", target]
+    } else if tombolo_driver::is_under_cargo() && is_program(&first) {
+        // Cargo can give its wrapper of rustc no arguments of its own.
+        vec!["cargo-helper", "rustc", "--"]
+    } else {
+        Vec::new()
+    };
+    implied.into_iter().map(OsString::from).chain(words).collect()
+}
+
+fn is_program(word: &str) -> bool {
+    !matches!(word, "" | "help") && !word.starts_with('-') && !Command::has_subcommand(word)
 }

@@ -105,7 +105,8 @@ impl Inputs {
             emit: Emit::Object,
             function_sections: false,
             data_sections: false,
-            position_independent: false,
+            addressing: tombolo::Addressing::Fixed,
+            unwind_tables: false,
         }
     }
 

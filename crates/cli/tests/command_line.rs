@@ -83,7 +83,7 @@ fn bad_input_is_shown_with_its_place() {
     folder.fails("compile bad.ll -o a.o", 1, "1 | frobnicate\n  | ^");
     folder.fails("compile absent.ll -o a.o", 1, "cannot read absent.ll");
     folder.fails("cc -c good.s -o absent/a.o", 1, "cannot write absent/a.o");
-    folder.fails("cc -c good.s -ffixed-r13", 1, "`-ffixed-r13` is not supported");
+    folder.fails("cc -c good.s -ffixed-r4", 1, "`-ffixed-r4` is not supported");
 }
 
 #[test]
@@ -248,5 +248,31 @@ mod unix {
         // The pipe has shown that special files are not replaced, so this is safe to try.
         folder.succeeds("as good.s -o /dev/null");
         assert!(fs::metadata("/dev/null").unwrap().file_type().is_char_device());
+    }
+}
+
+#[test]
+fn a_mistyped_target_gets_a_suggestion() {
+    let folder = Folder::new();
+    folder.write("empty.ll", "");
+    for line in ["as good.s", "compile empty.ll"] {
+        folder.fails(&format!("{line} -o out --target SH4elf"), 2, "did you mean `sh4-elf`?");
+    }
+}
+
+#[test]
+fn targets_and_completions_are_printed() {
+    let printed = |line| String::from_utf8(Folder::new().succeeds(line)).unwrap();
+    assert!(printed("targets").contains("sh2eb-elf               SH-2"));
+    assert!(printed("completions bash").contains("--mid-end"));
+}
+
+#[test]
+fn errors_have_colours_only_where_they_are_wanted() {
+    let folder = Folder::new();
+    for (variable, is_coloured) in [("UNRELATED", false), ("CLICOLOR_FORCE", true)] {
+        let output =
+            folder.command(TOMBOLO, "as bad.s -o out").env(variable, "1").output().unwrap();
+        assert_eq!(output.stderr.contains(&0x1b), is_coloured, "{output:?}");
     }
 }

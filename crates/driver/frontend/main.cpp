@@ -1,5 +1,5 @@
-// clang 19 as a C front end for SuperH. It writes LLVM IR or preprocessed text to standard
-// output, and never generates code.
+// clang 19 as a C front end for SuperH. It writes LLVM IR or preprocessed text, and never
+// generates code.
 //
 //     tombolo-clang [--sh-TRAIT...] CLANG-FLAGS...
 //
@@ -8,7 +8,8 @@
 // passes as flags whatever can be said with a flag.
 
 #include "attributes.h"
-#include "results.h"
+#include "layout.h"
+#include "marks.h"
 #include "target.h"
 
 #include "clang/CodeGen/CodeGenAction.h"
@@ -41,10 +42,17 @@ public:
     return WrapperFrontendAction::BeginInvocation(compiler);
   }
 
+  // Any earlier, clang would expect the external source to bring the built-in functions.
+  void ExecuteAction() override {
+    if (getCompilerInstance().hasASTContext())
+      getCompilerInstance().getASTContext().setExternalSource(new RenesasLayouts);
+    WrapperFrontendAction::ExecuteAction();
+  }
+
   bool BeginSourceFileAction(CompilerInstance &compiler) override {
     // Under -E, pragmas are to be copied out as they stand.
     if (!usesPreprocessorOnly())
-      addPragmas(compiler.getPreprocessor());
+      extend(compiler.getPreprocessor());
     return WrapperFrontendAction::BeginSourceFileAction(compiler);
   }
 };
@@ -53,7 +61,7 @@ std::unique_ptr<FrontendAction> createAction(CompilerInstance &compiler, Traits 
   if (compiler.getFrontendOpts().ProgramAction != frontend::EmitLLVM)
     return CreateFrontendAction(compiler);
   auto action = std::make_unique<EmitLLVMAction>();
-  markResults(compiler, *action, traits);
+  addMarks(compiler, *action, traits);
   return action;
 }
 
@@ -71,8 +79,6 @@ bool run(const driver::Command &job, Traits traits, DiagnosticsEngine &diagnosti
   if (!CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments, diagnostics))
     return false;
   compiler.createDiagnostics();
-  // `-o` is given only so that dependency files name the final output.
-  compiler.getFrontendOpts().OutputFile = "-";
   setOptimiserOptions(compiler.getFrontendOpts().LLVMArgs);
   auto inner = createAction(compiler, traits);
   if (!inner)
@@ -93,7 +99,6 @@ int main(int count, char **words) {
     else if (!traits.set(word))
       arguments.push_back(word.data());
   }
-  renesasConvention = traits.renesas;
 
   auto diagnostics = CompilerInstance::createDiagnostics(CreateAndPopulateDiagOpts(arguments).release());
   driver::Driver driver(CLANG_PATH, StandInTriple, *diagnostics);

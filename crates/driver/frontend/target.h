@@ -17,6 +17,7 @@ struct Traits {
   bool fpu = false;
   bool shortDouble = false;
   bool renesas = false;
+  bool testAndSet = false;
   bool strictVolatileBitFields = false;
 
   // Sets the trait that `flag` names, if it names one.
@@ -27,6 +28,7 @@ struct Traits {
                       .Case("--sh-fpu", &fpu)
                       .Case("--sh-short-double", &shortDouble)
                       .Case("--sh-renesas", &renesas)
+                      .Case("--sh-test-and-set", &testAndSet)
                       .Case("--sh-strict-volatile-bitfields", &strictVolatileBitFields)
                       .Default(nullptr);
     if (trait)
@@ -58,7 +60,8 @@ public:
     BigEndian = !traits.littleEndian;
 
     LongLongAlign = DoubleAlign = LongDoubleAlign = 32;
-    SuitableAlign = DefaultAlignForAttributeAligned = MaxVectorAlign = 32;
+    SuitableAlign = DefaultAlignForAttributeAligned = 32;
+    MaxVectorAlign = 0;
     LongDoubleWidth = 64;
     LongDoubleFormat = &llvm::APFloat::IEEEdouble();
     if (traits.shortDouble) {
@@ -79,6 +82,13 @@ public:
   bool hasSjLjLowering() const override { return true; }
   bool hasBitIntType() const override { return true; }
   ArrayRef<Builtin::Info> getTargetBuiltins() const override { return {}; }
+
+  // `ms_abi` stands for `renesas`, which under -mrenesas makes no other type of function.
+  CallingConvCheckResult checkCallingConvention(CallingConv convention) const override {
+    if (convention == CC_Win64)
+      return traits.renesas ? CCCR_Ignore : CCCR_OK;
+    return TargetInfo::checkCallingConvention(convention);
+  }
 
   // clang accesses a volatile bit-field at the width of its type only under an ABI of this name.
   StringRef getABI() const override { return traits.strictVolatileBitFields ? "aapcs" : ""; }
@@ -107,6 +117,11 @@ public:
     macros.defineMacro("__builtin_set_thread_pointer(pointer)",
                        R"(__extension__({ __asm__ __volatile__("ldc %0,gbr")"
                        R"(: : "r"(pointer) : "gbr", "memory"); }))");
+    if (traits.testAndSet)
+      macros.defineMacro("__atomic_test_and_set(flag,order)",
+                         "__extension__({ int __sh_was_clear; (void)(order);"
+                         R"(__asm__ __volatile__("tas.b @%1; movt %0" : "=r"(__sh_was_clear))"
+                         R"(: "r"(flag) : "t", "memory"); (_Bool)!__sh_was_clear; }))");
     if (!traits.fpu)
       return;
     macros.defineMacro("__builtin_sh_get_fpscr()",
@@ -138,8 +153,10 @@ public:
     if (isLongConstraint(constraint)) {
       letter == 'A' || letter == 'S' ? info.setAllowsMemory() : info.setRequiresImmediate();
       constraint += 2;
-    } else if (StringRef(traits.fpu ? "zxltacfdwy" : "zxltac").contains(letter)) {
+    } else if (StringRef(traits.fpu ? "zxltaucfdewy" : "zxltauc").contains(letter)) {
       info.setAllowsRegister();
+    } else if (letter == 'Q') {
+      info.setAllowsMemory();
     } else if (StringRef("MNZ").contains(letter)) {
       info.setRequiresImmediate();
     } else {
@@ -150,6 +167,11 @@ public:
 
   // LLVM spells a constraint of three letters "@3I08".
   std::string convertConstraint(const char *&constraint) const override {
+    // These classes differ from `r` and `f` only in registers that are never given to an operand.
+    if (*constraint == 'a' || *constraint == 'u')
+      return "r";
+    if (*constraint == 'e')
+      return "f";
     if (!isLongConstraint(constraint))
       return TargetInfo::convertConstraint(constraint);
     std::string spelling = "@3" + std::string(constraint, 3);
@@ -157,9 +179,19 @@ public:
     return spelling;
   }
 
-  // `%#` fills a delay slot that the compiler left empty, as it always does in inline assembly.
+  // Inline assembly never has a delay slot filled by the compiler. So `%#` fills it, and `%.`, which
+  // would make a branch a delayed one, is nothing. `%,` starts a local label.
   std::optional<std::string> handleAsmEscapedChar(char letter) const override {
-    return letter == '#' ? std::optional<std::string>("\n\tnop") : std::nullopt;
+    switch (letter) {
+    case '#':
+      return "\n\tnop";
+    case '.':
+      return "";
+    case ',':
+      return ".";
+    default:
+      return std::nullopt;
+    }
   }
 };
 

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::flag_tables::{self as tables, TAKES_VALUE};
-use crate::machine::Machine;
-use crate::{CodeOptions, Error, Level};
+use crate::platform::Platform;
+use crate::{Addressing, CodeOptions, Error, Level};
 
 /// Far more response files than a build uses, and so a sign that one includes itself.
 const MOST_RESPONSE_FILES: usize = 1000;
@@ -25,6 +25,15 @@ pub(crate) enum Stage {
     Object,
     #[default]
     Link,
+}
+
+/// Where `-save-temps` keeps the preprocessed text and the assembly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Temporaries {
+    #[default]
+    Nowhere,
+    BesideOutput,
+    InWorkingFolder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +72,7 @@ impl Language {
     /// `None` is a file for the linker.
     fn of(path: &str) -> Result<Option<Self>, Error> {
         let extension = Path::new(path).extension().and_then(|it| it.to_str()).unwrap_or_default();
-        if ["cc", "cp", "cpp", "cxx", "c++", "C", "ii", "m", "mm"].contains(&extension) {
+        if ["cc", "cp", "cpp", "CPP", "cxx", "c++", "C", "ii", "m", "mm"].contains(&extension) {
             return Err(Error::Usage(format!("{path}: the languages are C and assembly")));
         }
         Ok(Self::ALL.iter().find(|row| row.2.contains(&extension)).map(|row| row.0))
@@ -87,7 +96,7 @@ pub(crate) enum Input {
 /// One command line of the C compiler, read and checked.
 #[derive(Debug, Default)]
 pub struct Invocation {
-    pub(crate) machine: Machine,
+    pub(crate) platform: Platform,
     pub(crate) code: CodeOptions,
     pub(crate) stage: Stage,
     pub(crate) inputs: Vec<Input>,
@@ -104,6 +113,13 @@ pub struct Invocation {
     pub(crate) no_compiler_headers: bool,
     pub(crate) emit_llvm: bool,
     pub(crate) verbose: bool,
+    /// `-mtas`
+    pub(crate) test_and_set: bool,
+    /// `-Wa,--noexecstack`
+    pub(crate) marks_stack: bool,
+    pub(crate) temporaries: Temporaries,
+    /// The whole command line, with its response files expanded.
+    pub(crate) words: Vec<String>,
 }
 
 impl Invocation {
@@ -114,7 +130,8 @@ impl Invocation {
         let mut assembler_options = Vec::new();
         let mut language = None;
 
-        let mut words = expand_response_files(words.into_iter().map(Into::into).collect())?;
+        invocation.words = expand_response_files(words.into_iter().map(Into::into).collect())?;
+        let mut words = invocation.words.clone().into_iter();
         while let Some(word) = words.next() {
             if word == "-" || !word.starts_with('-') {
                 invocation.add_file(word, language)?;
@@ -134,9 +151,9 @@ impl Invocation {
             }
         }
 
-        invocation.take_assembler_options(assembler_options)?;
         invocation.code.assembly = invocation.stage == Stage::Assembly;
-        invocation.machine = Machine::new(&invocation.code.target, &invocation.code.machine_flags)?;
+        invocation.choose_platform()?;
+        invocation.take_assembler_options(assembler_options)?;
         invocation.check()?;
         Ok(invocation)
     }
@@ -155,6 +172,34 @@ impl Invocation {
 
     pub(crate) fn has_clang_flag(&self, flag: &str) -> bool {
         self.clang_flags.iter().any(|it| it == flag)
+    }
+
+    /// What the last of `-fFEATURE` and `-fno-FEATURE` says, if there is either.
+    pub(crate) fn enables(&self, feature: &str, by_default: bool) -> bool {
+        let mut names = self.clang_flags.iter().rev().filter_map(|flag| flag.strip_prefix("-f"));
+        let last = names.find(|name| name.trim_start_matches("no-") == feature);
+        last.map_or(by_default, |name| name == feature)
+    }
+
+    /// Settles the target, and the options whose defaults depend on it.
+    fn choose_platform(&mut self) -> Result<(), Error> {
+        self.platform = Platform::new(&self.code.target, &self.code.machine_flags)?;
+        let mut has_unwind_tables = false;
+        if let Platform::Known(known) = self.platform {
+            (self.code.target, self.code.addressing) = (known.name().into(), known.addressing);
+            has_unwind_tables = known.has_unwind_tables;
+        }
+        let chosen = self.clang_flags.iter().rev().find_map(|flag| match flag.as_str() {
+            "-fpic" | "-fPIC" => Some(Addressing::Pic),
+            "-fpie" | "-fPIE" => Some(Addressing::Pie),
+            "-fno-pic" | "-fno-PIC" | "-fno-pie" | "-fno-PIE" => Some(Addressing::Fixed),
+            _ => None,
+        });
+        self.code.addressing = chosen.unwrap_or(self.code.addressing);
+        self.code.unwind_tables = self.enables("asynchronous-unwind-tables", has_unwind_tables)
+            || self.enables("unwind-tables", false)
+            || self.enables("exceptions", false);
+        Ok(())
     }
 
     fn add_file(&mut self, path: String, language: Option<Language>) -> Result<(), Error> {
@@ -178,6 +223,12 @@ impl Invocation {
             "-fsyntax-only" => self.stop_at(Stage::Check),
             "-E" => self.stop_at(Stage::Preprocess),
             "-emit-llvm" => self.emit_llvm = true,
+            "-mtas" => self.test_and_set = true,
+            "-mno-tas" => self.test_and_set = false,
+            "-save-temps" | "--save-temps" | "-save-temps=obj" => {
+                self.temporaries = Temporaries::BesideOutput;
+            }
+            "-save-temps=cwd" => self.temporaries = Temporaries::InWorkingFolder,
             "-v" | "--verbose" => self.verbose = true,
             "-nostdinc" => (self.no_library_headers, self.no_compiler_headers) = (true, true),
             "-nostdlibinc" => self.no_library_headers = true,
@@ -229,7 +280,9 @@ impl Invocation {
             self.gcc_flags.extend(flag.words());
         } else if tables::LINKER.contains(word) && word != "-undef" {
             self.inputs.extend(flag.words().map(Input::LinkerFlag));
-        } else if word.starts_with("-m") && !["-mllvm", "-mms-bitfields"].contains(&word) {
+        } else if word.starts_with("-ffixed-")
+            || word.starts_with("-m") && !["-mllvm", "-mms-bitfields"].contains(&word)
+        {
             self.code.machine_flags.push(flag.word);
         } else {
             self.note_clang_flag(&flag);
@@ -242,10 +295,6 @@ impl Invocation {
     fn note_clang_flag(&mut self, flag: &Flag) {
         match flag.word.as_str() {
             "-M" | "-MM" => self.stop_at(Stage::Dependencies),
-            "-fpic" | "-fPIC" | "-fpie" | "-fPIE" => self.code.position_independent = true,
-            "-fno-pic" | "-fno-PIC" | "-fno-pie" | "-fno-PIE" => {
-                self.code.position_independent = false;
-            }
             "-pthread" => self.inputs.push(Input::LinkerFlag(flag.word.clone())),
             _ => self.code.include_folders.extend(flag.value_of("-I").map(PathBuf::from)),
         }
@@ -260,6 +309,17 @@ impl Invocation {
                 self.code.include_folders.push(folder.into());
             } else if let Some(definition) = option.long_value_of("--defsym") {
                 self.code.assembler_symbols.push(definition.into());
+            } else if option.word == "--noexecstack" {
+                self.marks_stack = true;
+            } else if let Some(order @ ("little" | "big")) =
+                option.word.strip_prefix('-').map(|it| it.trim_start_matches('-'))
+            {
+                if self.platform.is_little_endian() != (order == "little") {
+                    let flag = &option.word;
+                    return Err(Error::Usage(format!(
+                        "`-Wa,{flag}` is not the target's byte order"
+                    )));
+                }
             } else if !tables::IGNORED_BY_ASSEMBLER.contains(&option.word) {
                 return Err(Error::UnsupportedFlag(format!("-Wa,{}", option.word)));
             }
@@ -326,7 +386,7 @@ impl Flag {
 }
 
 /// Replaces each `@FILE` by the words in that file, which may name further files.
-fn expand_response_files(mut pending: Vec<String>) -> Result<impl Iterator<Item = String>, Error> {
+fn expand_response_files(mut pending: Vec<String>) -> Result<Vec<String>, Error> {
     let (mut words, mut files_read) = (Vec::new(), 0);
     pending.reverse();
     while let Some(word) = pending.pop() {
@@ -343,7 +403,7 @@ fn expand_response_files(mut pending: Vec<String>) -> Result<impl Iterator<Item 
             .ok_or_else(|| Error::Usage(format!("{path}: a quotation is not closed")))?;
         pending.extend(contents.into_iter().rev());
     }
-    Ok(words.into_iter())
+    Ok(words)
 }
 
 #[cfg(test)]

@@ -12,6 +12,9 @@ pub enum Error {
     /// GCC has this flag, and it changes code or the ABI in a way that Tombolo does not.
     #[error("`{0}` is not supported")]
     UnsupportedFlag(String),
+    /// The source asks for something that cannot be compiled rightly.
+    #[error("{0}")]
+    Unsupported(String),
     /// A program that is needed is not installed.
     #[error("cannot find {program}: {remedy}")]
     MissingTool {

@@ -17,7 +17,7 @@ impl Table {
 pub(crate) const TAKES_VALUE: Table = Table(
     "-o -x --target -target --sysroot --param -aux-info -dumpbase -dumpdir -Xassembler
      -A -D -I -U -MF -MQ -MT -idirafter -imacros -include -iprefix -iquote -isysroot -isystem
-     -iwithprefix -iwithprefixbefore -Xclang -Xpreprocessor -mllvm
+     -iwithprefix -iwithprefixbefore -Xclang -Xpreprocessor -mllvm -G
      -B -L -T -Xlinker -e -l -u -z -specs --specs -Tbss -Tdata -Ttext",
 );
 
@@ -27,8 +27,9 @@ pub(crate) const QUERIES: Table =
 
 /// Flags that only matter when linking. They keep their place among the inputs.
 pub(crate) const LINKER: Table = Table(
-    "-l* -L* -T* -Wl,* -Xlinker -e --entry=* -u* -z* -r -s -static* -shared* -symbolic -rdynamic
-     -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=*",
+    "-l* -L* -T* -Wl,* -Xlinker -e* --entry=* -u* -z* -n -N -r -s -t -static* --static -shared*
+     --shared -symbolic -rdynamic -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs -nolibc
+     -fuse-ld=*",
 );
 
 /// Flags that tell GCC where its own parts are, and so go to every call of it.
@@ -36,14 +37,14 @@ pub(crate) const GCC_SETUP: Table = Table("-B* -specs* --specs*");
 
 /// Flags that change code or the ABI, or ask for a file, and that clang would take without effect.
 pub(crate) const UNSUPPORTED: Table = Table(
-    "-ffixed-* -fcall-saved-* -fcall-used-* -mfixed-range=* -mdivsi3_libfunc=*
+    "-fcall-saved-* -fcall-used-* -mfixed-range=* -mdivsi3_libfunc=*
      -fpcc-struct-return -fno-reg-struct-return -funsigned-bitfields -fno-signed-bitfields
      -fleading-underscore -fno-leading-underscore -fno-zero-initialized-in-bss -femulated-tls
      -fsso-struct=* -fnon-call-exceptions -fopenmp -fsanitize=* -p -pg --coverage -fprofile-arcs
      -fprofile-generate* -ftest-coverage -fsplit-stack -fstack-check -fstack-clash-protection
      -fstack-check=generic -fstack-check=specific -fstack-limit-* -fpatchable-function-entry=*
      -fzero-call-used-regs=* -gsplit-dwarf -finstrument-functions-after-inlining -fstack-usage
-     -save-temps* -###",
+     -fprofile -fopenacc -fcf-protection -###",
 );
 
 /// Flags that permit, forbid or tune one of GCC's optimisations, or shape its messages. A correct
@@ -69,15 +70,21 @@ pub(crate) const IGNORED: Table = Table(
      -fstrength-reduce -fthread-jumps -fthreadsafe-statics -ftoplevel-reorder -ftracer
      -ftrapping-math -ftree-* -funit-at-a-time -funroll-all-loops -funswitch-loops -fvar-tracking*
      -fvariable-expansion-in-unroller -fvect-cost-model* -fversion-loops-for-strides -fweb
-     -fworking-directory
+     -fworking-directory -fkeep-inline-functions -funsafe-loop-optimizations -fstack-reuse=*
+     -fsimd-cost-model=* -fanalyzer* -fdiagnostics-plain-output -fdiagnostics-show-labels
+     -ftrack-macro-expansion* -fopt-info* -fbranch-target-load-optimize* -fbtr-bb-exclusive -fregmove
+     -foptimize-register-move -fmerge-debug-strings -fcanonical-system-headers -fdelete-dead-exceptions
+     -ffp-int-builtin-inexact -fgnu-unique -funconstrained-commons -fargument-* -fbuiltin-printf
+     -ftrampolines -gstatement-frontiers -gvariable-location-views -ginline-points
      -maccumulate-outgoing-args -mbigtable -mbranch-cost=* -mcbranch-force-delay-slot -mdiv=*
      -mfsca -mfsrra -mfused-madd -mieee -minline-ic_invalidate -misize -mlra -mprefergot
-     -mpretend-cmove -mrelax -mtas -multcost=* -musermode -mzdcbranch -mno-fdpic",
+     -mpretend-cmove -mrelax -mtas -multcost=* -musermode -mzdcbranch -mno-fdpic
+     -mtune=* -moutline-atomics",
 );
 
 /// Options after `-Wa,` that change nothing in an object of ours.
 pub(crate) const IGNORED_BY_ASSEMBLER: Table = Table(
-    "--noexecstack --fatal-warnings --no-warn --warn -W --isa=* -isa=* --relax -relax --small -small
+    "--fatal-warnings --no-warn --warn -W --isa=* -isa=* --dsp -dsp --relax -relax --small -small
      -g --gdwarf*",
 );
 

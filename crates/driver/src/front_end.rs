@@ -1,16 +1,10 @@
 //! Builds the C front end from its embedded source on first use, and keeps it in the user's cache.
-//!
-//! The cache folder is named by a hash of the source, so versions of Tombolo never share one by
-//! mistake. Under `make -j` one process builds while the others wait on a lock, and the program
-//! gets its name only when it is whole.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
-use crate::Error;
 use crate::tool::{self, Tool};
+use crate::{Error, cache, files};
 
 macro_rules! embedded {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../frontend/", $name)))),*] };
@@ -19,7 +13,9 @@ macro_rules! embedded {
 const FILES: &[(&str, &str)] = embedded![
     "main.cpp",
     "attributes.h",
-    "results.h",
+    "layout.h",
+    "marks.h",
+    "shapes.h",
     "target.h",
     "include/stdatomic.h",
     "include/stdint.h",
@@ -56,13 +52,8 @@ pub(crate) struct FrontEnd {
 impl FrontEnd {
     /// The front end, built now if the cache does not hold it.
     pub(crate) fn get() -> Result<Self, Error> {
-        let mut hasher = DefaultHasher::new();
-        FILES.hash(&mut hasher);
-        let folder = cache_folder()?.join(format!("front-end-{:016x}", hasher.finish()));
-        let front_end = Self { folder };
-        if !front_end.program().exists() {
-            front_end.build()?;
-        }
+        let front_end = Self { folder: cache::root()?.join(cache::name("front-end", FILES)) };
+        cache::fill_once(&front_end.folder, || front_end.build())?;
         Ok(front_end)
     }
 
@@ -83,35 +74,16 @@ impl FrontEnd {
     fn build(&self) -> Result<(), Error> {
         let llvm = Llvm::find()?;
         let mut compiler = Command::new(HOST_COMPILER.find()?);
-        let cannot_write = || Error::io("write to the cache folder", &self.folder);
-        fs::create_dir_all(self.headers()).map_err(cannot_write())?;
-        fs::create_dir_all(self.runtime_headers()).map_err(cannot_write())?;
-        let lock = fs::File::create(self.folder.join("lock")).map_err(cannot_write())?;
-        lock.lock().map_err(cannot_write())?;
-        if self.program().exists() {
-            return Ok(());
-        }
-
         // Configure scripts take anything on standard error for a failure.
         if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
             tool::warn("tombolo: building the C front end, which takes half a minute, once");
         }
         for (name, text) in FILES {
-            fs::write(self.folder.join(name), text).map_err(cannot_write())?;
+            files::write(&self.folder.join(name), text)?;
         }
-        let unfinished = self.folder.join("unfinished");
         compiler.args(["-std=c++17", "-fno-rtti", "-w", "-s"]).arg(self.folder.join("main.cpp"));
-        tool::succeed(compiler.args(llvm.flags()).arg("-o").arg(&unfinished), false)?;
-        fs::rename(unfinished, self.program()).map_err(cannot_write())
+        tool::succeed(compiler.args(llvm.flags()).arg("-o").arg(self.program()), false).map(drop)
     }
-}
-
-fn cache_folder() -> Result<PathBuf, Error> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    variable("TOMBOLO_CACHE")
-        .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("tombolo")))
-        .or_else(|| Some(env::home_dir()?.join(".cache/tombolo")))
-        .ok_or_else(|| Error::Usage("there is no home folder: set TOMBOLO_CACHE".into()))
 }
 
 /// An installation of LLVM with clang's headers and library.

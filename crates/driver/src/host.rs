@@ -1,5 +1,6 @@
 //! What the driver asks of the program that embeds it.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -17,6 +18,19 @@ pub enum Level {
     Size,
 }
 
+/// Where code may be loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Addressing {
+    /// Only where it was linked to be: the default.
+    #[default]
+    Fixed,
+    /// Anywhere, as an executable: `-fPIE` and `-fpie`.
+    Pie,
+    /// Anywhere, as a shared library: `-fPIC` and `-fpic`.
+    Pic,
+}
+
 /// The flags that concern the code generator and the assembler. All others have left their mark
 /// on the IR.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +38,7 @@ pub enum Level {
 pub struct CodeOptions {
     /// The name given to `--target`.
     pub target: String,
-    /// The `-m` flags that choose a processor or an ABI, in order. The host must refuse any that
+    /// The `-m` and `-ffixed-` flags that choose a processor or an ABI, in order. The host must refuse any that
     /// it does not implement.
     pub machine_flags: Vec<String>,
     /// What to optimise for.
@@ -35,15 +49,17 @@ pub struct CodeOptions {
     pub function_sections: bool,
     /// `-fdata-sections`.
     pub data_sections: bool,
-    /// `-fPIC`, `-fPIE` or their lower-case forms.
-    pub position_independent: bool,
+    /// Where the code may be loaded.
+    pub addressing: Addressing,
+    /// `-funwind-tables`, `-fasynchronous-unwind-tables` or `-fexceptions`.
+    pub unwind_tables: bool,
     /// Where the assembler looks for `.include` and `.incbin` files: `-I` and `-Wa,-I`.
     pub include_folders: Vec<PathBuf>,
     /// The `NAME=VALUE` of each `-Wa,--defsym`.
     pub assembler_symbols: Vec<String>,
 }
 
-/// A code generator, an assembler and a way to write files.
+/// A code generator, an assembler, a linker and a way to write files.
 pub trait Host {
     /// The host's errors, which include the driver's.
     type Error: From<Error>;
@@ -64,6 +80,9 @@ pub trait Host {
         text: Vec<u8>,
         options: &CodeOptions,
     ) -> Result<Vec<u8>, Self::Error>;
+
+    /// Links an executable with the built-in runtime. `words` are a command line of `tombolo link`.
+    fn link(&self, words: Vec<OsString>) -> Result<(), Self::Error>;
 
     /// Reads an input file. The path `-` means standard input.
     fn read(&self, path: &Path) -> Result<Vec<u8>, Self::Error>;

@@ -1,9 +1,9 @@
-//! The C compiler driver behind `tombolo cc`, and the only part of Tombolo that starts other
-//! programs.
+//! The drivers behind `tombolo cc` and `tombolo cargo`, and the only part of Tombolo that starts
+//! other programs.
 //!
 //! An [`Invocation`] is a command line in GCC's form. Running it sends C through clang's front end
-//! and links through the target's GCC. Code generation and assembly are left to a [`Host`], so this
-//! crate depends on neither.
+//! and links through the target's GCC. A [`Cargo`] is a command line of cargo. Code generation and
+//! assembly are left to a [`Host`], so this crate depends on neither.
 //!
 //! ```
 //! use tombolo_driver::{Invocation, Level};
@@ -14,9 +14,11 @@
 //! ```
 
 mod arguments;
+mod cache;
 mod clang_flags;
 mod doctor;
 mod error;
+mod files;
 mod flag_tables;
 mod front_end;
 mod gcc;
@@ -24,7 +26,9 @@ mod host;
 mod machine;
 mod macros;
 mod optimiser;
+mod platform;
 mod queries;
+mod rust;
 mod steps;
 mod tool;
 
@@ -32,5 +36,6 @@ pub use arguments::Invocation;
 pub use doctor::{Finding, check_tools};
 pub use error::Error;
 pub use flag_tables::is_ignored;
-pub use host::{CodeOptions, Host, Level};
+pub use host::{Addressing, CodeOptions, Host, Level};
 pub use machine::variant;
+pub use rust::{Cargo, is_under_cargo, record_link, wrap_rustc};

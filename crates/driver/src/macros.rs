@@ -38,7 +38,7 @@ pub(crate) fn flags(machine: &Machine, strict: bool) -> Vec<String> {
     macros.announce("__tombolo__ __sh__");
     macros.announce(processor(machine));
     macros.set("__REGISTER_PREFIX__", "");
-    if machine.renesas {
+    if machine.variant.is_renesas() {
         macros.announce("__HITACHI__");
     }
     if machine.is_linux() {
@@ -114,7 +114,7 @@ fn floats(macros: &mut Macros, machine: &Machine) {
 }
 
 fn atomics(macros: &mut Macros, machine: &Machine) {
-    let model = machine.atomic_model();
+    let model = machine.variant.atomic_model().name();
     macros.announce(&format!("__SH_ATOMIC_MODEL_{}__", model.to_uppercase().replace('-', "_")));
     if model == "none" {
         // The operations are library calls, which may take a lock.

@@ -1,8 +1,6 @@
 //! The flags that ask the compiler about itself.
 
-use std::process::Command;
-
-use crate::front_end::FrontEnd;
+use crate::platform::Platform;
 use crate::{Error, Invocation, tool};
 
 const HELP: &str = "\
@@ -10,7 +8,8 @@ Compile C and assembly, taking GCC's flags
 
 Usage: tombolo cc [--target TARGET] [FLAG]... FILE...
 
-  --target TARGET   j2 (the default), j2el, sh2eb-elf, sh4-elf or sh4-linux-gnu
+  --target TARGET   j2 (the default), j2el, sh2eb-elf, sh4-elf, sh4-linux-gnu,
+                    armv7-linux-gnueabihf, aarch64-linux-gnu or hexagon
   -m...             The processor, byte order and ABI, as for GCC: -ml, -m4-single-only, ...
   -E, -S, -c        Stop after preprocessing, at assembly or at an object; otherwise link
   -S -emit-llvm     Write the IR that `tombolo compile` would be given
@@ -25,24 +24,25 @@ Linker flags go to the target's GCC and all others to clang.
 ";
 
 impl Invocation {
-    /// Build systems look for the word "clang" to learn which flags they may pass.
+    /// Build systems learn which flags they may pass from the word "clang" and the first version.
     pub(crate) fn banner(&self) -> String {
         let version = env!("CARGO_PKG_VERSION");
-        format!("tombolo cc {version}, with clang version 19 for C\nTarget: {}", self.triple())
+        format!("tombolo cc (C by clang version 19.1) {version}\nTarget: {}", self.triple())
     }
 
     /// The target under a name that GNU configure scripts know.
     fn triple(&self) -> &str {
-        match self.code.target.as_str() {
-            "j2" => "sh2eb-elf",
-            "j2el" => "sh2-elf",
-            other => other,
+        match (self.platform, self.code.target.as_str()) {
+            (Platform::Known(known), _) => known.triple,
+            (_, "j2") => "sh2eb-elf",
+            (_, "j2el") => "sh2-elf",
+            (_, other) => other,
         }
     }
 }
 
 pub(crate) fn answer(invocation: &Invocation, query: &str) -> Result<Vec<u8>, Error> {
-    let front_end = || FrontEnd::get().map(|it| Command::new(it.program()));
+    let front_end = || invocation.clang_program();
     let (mut command, query) = match query.trim_start_matches('-') {
         "help" => return Ok(HELP.into()),
         "version" => return Ok(format!("{}\n", invocation.banner()).into()),

@@ -6,10 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use crate::arguments::{Input, Language, Source, Stage};
-use crate::front_end::FrontEnd;
+use crate::arguments::{Input, Language, Source, Stage, Temporaries};
 use crate::gcc::Library;
-use crate::{Error, Host, Invocation, queries, tool};
+use crate::{CodeOptions, Error, Host, Invocation, files, queries, tool};
 
 impl Invocation {
     /// Does what the command line asks. Messages from clang and GCC go straight to standard error.
@@ -20,7 +19,12 @@ impl Invocation {
         if let Some(query) = &self.query {
             return host.write(Path::new("-"), &queries::answer(self, query)?);
         }
-        let steps = Steps { invocation: self, host, library: OnceCell::new() };
+        let with_specs = self.with_specs()?;
+        let steps = Steps {
+            invocation: with_specs.as_ref().unwrap_or(self),
+            host,
+            library: OnceCell::new(),
+        };
         match self.stage {
             Stage::Link if self.inputs.is_empty() => Ok(()),
             Stage::Link => steps.link(),
@@ -81,7 +85,7 @@ impl<H: Host> Steps<'_, H> {
         let bytes = match (source.language, *stage) {
             (Language::Assembly, stage) if stage < Stage::Object => return Ok(None),
             (Language::LlvmIr, stage) if stage < Stage::Assembly => return Ok(None),
-            (Language::Assembly, _) => self.host.assemble(name, read()?, code)?,
+            (Language::Assembly, _) => self.assemble(name, read()?)?,
             (Language::LlvmIr, _) => self.host.compile(name, read()?, code)?,
             (Language::AssemblyWithMacros, Stage::Check) => {
                 return Ok(clang(&["-E"]).map(|_| None)?);
@@ -89,35 +93,67 @@ impl<H: Host> Steps<'_, H> {
             (_, Stage::Check) => return Ok(clang(&["-fsyntax-only"]).map(|_| None)?),
             (_, Stage::Dependencies | Stage::Preprocess)
             | (Language::AssemblyWithMacros, Stage::Assembly) => clang(&["-E"])?,
-            (Language::AssemblyWithMacros, _) => self.host.assemble(name, clang(&["-E"])?, code)?,
+            (Language::AssemblyWithMacros, _) => self.assemble(name, clang(&["-E"])?)?,
             _ if *emit_llvm => clang(&["-S", "-emit-llvm"])?,
-            _ => self.host.compile(
-                &format!("{name} (as IR)"),
-                clang(&["-S", "-emit-llvm"])?,
-                code,
-            )?,
+            _ => {
+                let (name, ir) = (format!("{name} (as IR)"), clang(&["-S", "-emit-llvm"])?);
+                self.save_temporaries(source, output, &name, &ir)?;
+                self.host.compile(&name, ir, code)?
+            }
         };
         Ok(Some(bytes))
+    }
+
+    fn assemble(&self, name: &str, mut text: Vec<u8>) -> Result<Vec<u8>, H::Error> {
+        if self.invocation.marks_stack {
+            text.extend(b"\n.section .note.GNU-stack,\"\",%progbits\n");
+        }
+        self.host.assemble(name, text, &self.invocation.code)
+    }
+
+    /// Writes the files that GCC would have made on its way, if `-save-temps` asks for them.
+    fn save_temporaries(
+        &self,
+        source: &Source,
+        output: &Path,
+        name: &str,
+        ir: &[u8],
+    ) -> Result<(), H::Error> {
+        let Invocation { temporaries, stage, code, .. } = self.invocation;
+        let own_name = PathBuf::from(files::name(source.path.as_ref()));
+        let base = match temporaries {
+            Temporaries::Nowhere => return Ok(()),
+            _ if source.path == "-" => return Ok(()),
+            Temporaries::BesideOutput if *stage == Stage::Link => output.with_file_name(own_name),
+            Temporaries::BesideOutput if !output.starts_with("/dev") && output != "-" => {
+                output.into()
+            }
+            _ => own_name,
+        };
+        if source.language == Language::C {
+            self.host
+                .write(&base.with_extension("i"), &self.clang(source, &["-E", "-w"], output)?)?;
+        }
+        let assembly =
+            self.host.compile(name, ir.into(), &CodeOptions { assembly: true, ..code.clone() })?;
+        self.host.write(&base.with_extension("s"), &assembly)
     }
 
     /// Runs the front end and gives what it wrote. It names `output` in dependency files.
     fn clang(&self, source: &Source, action: &[&str], output: &Path) -> Result<Vec<u8>, Error> {
         let invocation = self.invocation;
-        // C for the built-in runtime needs no GCC, so a missing one is mentioned only on failure.
-        let front_end = FrontEnd::get()?;
-        let runtime =
-            Library { header_folders: vec![front_end.runtime_headers()], macros: Vec::new() };
-        let (library, missing_gcc) = match self.library.get_or_init(|| invocation.library()) {
-            Ok(library) => (library, None),
-            Err(error @ Error::MissingTool { .. }) => (&runtime, Some(error)),
-            Err(error) => return Err(Error::ToolFailed(error.to_string())),
+        // Freestanding C needs no GCC, so a missing one is mentioned only on failure.
+        let has_includes = source.language != Language::PreprocessedC;
+        let found = has_includes.then(|| self.library.get_or_init(|| invocation.library()));
+        let (library, missing_gcc) = match found {
+            None => (None, None),
+            Some(Ok(library)) => (Some(library), None),
+            Some(Err(error @ Error::MissingTool { .. })) => (None, Some(error)),
+            Some(Err(error)) => return Err(Error::ToolFailed(error.to_string())),
         };
 
-        let mut command = invocation.clang(&front_end, library);
+        let mut command = invocation.clang(library, output)?;
         command.args(action).args(["-x", source.language.name(), &source.path]);
-        if invocation.stage != Stage::Dependencies && output != Path::new("-") {
-            command.arg("-o").arg(output);
-        }
         command.stdin(Stdio::inherit()).stderr(Stdio::inherit());
         let result = tool::run(&mut command, invocation.verbose)?;
         match result.status.code() {
@@ -137,7 +173,7 @@ impl<H: Host> Steps<'_, H> {
     fn link(&self) -> Result<(), H::Error> {
         let invocation = self.invocation;
         let output = invocation.output.as_deref().unwrap_or(Path::new("a.out"));
-        let scratch = tempfile::tempdir().map_err(Error::io("write to", &std::env::temp_dir()))?;
+        let scratch = files::scratch()?;
         let mut gcc = invocation.gcc()?;
         for (index, input) in invocation.inputs.iter().enumerate() {
             match input {
@@ -146,7 +182,7 @@ impl<H: Host> Steps<'_, H> {
                     let stem = Path::new(&source.path).file_stem().unwrap_or_default();
                     let object = scratch.path().join(format!("{index}-{}.o", stem.display()));
                     let bytes = self.translate(source, output)?.unwrap_or_default();
-                    fs::write(&object, bytes).map_err(Error::io("write", &object))?;
+                    files::write(&object, bytes)?;
                     gcc.arg(object)
                 }
             };

@@ -2,11 +2,12 @@
 
 use std::env;
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::{Command, ExitCode, ExitStatus, Output};
 
 use crate::Error;
 
 /// A program that the user installs.
+#[derive(Debug)]
 pub(crate) struct Tool {
     /// The environment variable that names it outright.
     pub(crate) variable: &'static str,
@@ -52,6 +53,20 @@ pub(crate) fn succeed(command: &mut Command, verbose: bool) -> Result<Output, Er
     let messages = String::from_utf8_lossy(&output.stderr);
     let report = format!("{program} failed ({})\n{messages}", output.status);
     Err(Error::ToolFailed(report.trim_end().into()))
+}
+
+/// Runs `command` to its end, with this process's streams.
+pub(crate) fn hand_over(command: &mut Command) -> Result<ExitStatus, Error> {
+    command.status().map_err(Error::io("start", command.get_program().as_ref()))
+}
+
+/// The code that passes on how another program ended.
+pub(crate) fn exit_code(status: ExitStatus) -> ExitCode {
+    status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))
+}
+
+pub(crate) fn this_program() -> Result<PathBuf, Error> {
+    env::current_exe().map_err(Error::io("find", "this program".as_ref()))
 }
 
 /// Writes a line to standard error, and carries on if nobody is reading it.

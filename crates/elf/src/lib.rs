@@ -15,8 +15,8 @@ mod write;
 
 use alloc::string::String;
 
-pub use read::{Code, ReadError};
-pub use relocate::{Relocate, RelocateError, Site};
+pub use read::{Code, ReadError, machine};
+pub use relocate::{Relocate, RelocateError, Site, TableEntry};
 use tombolo_mc::RelocationKind;
 use tombolo_target::{Reg, TargetDescription};
 pub use write::write;
@@ -28,6 +28,11 @@ pub trait Relocations: TargetDescription {
 
     /// The header's `e_flags`.
     fn header_flags(&self) -> u32;
+
+    /// Whether a relocation's entry has room for an addend (RELA), or has none (REL).
+    fn has_addends(&self) -> bool {
+        true
+    }
 
     /// How to ask the linker for a field of `kind`, or `None` if there is no way. `symbol` is the
     /// name of what the field refers to, and is empty for a section.
@@ -54,7 +59,8 @@ impl ElfRelocation {
         Self { number, entry_addend: addend, field_addend: 0 }
     }
 
-    /// A relocation of data, of type `number`, whose addend goes in the relocated bytes.
+    /// A relocation of type `number` whose addend goes in the relocated bytes. For an operand,
+    /// `addend` is the bits to set in a 32-bit instruction.
     pub const fn in_place(number: u32, addend: i64) -> Self {
         Self { number, entry_addend: 0, field_addend: addend }
     }
@@ -78,4 +84,20 @@ pub enum WriteError {
     /// The object exceeds a limit of the format.
     #[error("cannot write the object: {0}")]
     Format(String),
+}
+
+/// Declares a constant for each relocation type, and a function `relocation_name` that gives the
+/// name of a number.
+#[macro_export]
+macro_rules! relocation_types {
+    ($($name:ident = $number:literal,)*) => {
+        $(const $name: u32 = $number;)*
+
+        fn relocation_name(number: u32) -> Option<&'static str> {
+            match number {
+                $($name => Some(stringify!($name)),)*
+                _ => None,
+            }
+        }
+    };
 }

@@ -42,6 +42,19 @@ fn damaged(error: object::Error) -> ReadError {
     ReadError::Damaged(error.to_string())
 }
 
+/// The `e_machine` of an ELF file, which tells its family of processors.
+pub fn machine(bytes: &[u8]) -> Result<u16, ReadError> {
+    fn of<Header: FileHeader<Endian = Endianness>>(bytes: &[u8]) -> object::Result<u16> {
+        let header = Header::parse(bytes)?;
+        Ok(header.e_machine(header.endian()?).0)
+    }
+    match FileKind::parse(bytes) {
+        Ok(FileKind::Elf32) => of::<elf::FileHeader32<Endianness>>(bytes).map_err(damaged),
+        Ok(FileKind::Elf64) => of::<elf::FileHeader64<Endianness>>(bytes).map_err(damaged),
+        _ => Err(ReadError::NotElf),
+    }
+}
+
 /// What the disassembler needs of an ELF file.
 #[derive(Clone, Debug)]
 pub struct Code<'a> {

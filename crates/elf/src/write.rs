@@ -32,8 +32,13 @@ pub fn write(object: &Object, target: &dyn Relocations) -> Result<Vec<u8>, Write
     let relocations = (pieces.iter_mut())
         .map(|piece| choose_relocations(object, target, piece))
         .collect::<Result<Vec<_>, _>>()?;
+    let has_addends = target.has_addends();
+    let prefix = if has_addends { ".rela" } else { ".rel" };
     let names = Names {
-        relocations: pieces.iter().map(|piece| format!(".rela{}", piece.header.name())).collect(),
+        relocations: pieces
+            .iter()
+            .map(|piece| format!("{prefix}{}", piece.header.name()))
+            .collect(),
         symbols: object.symbols().iter().map(|symbol| object.name(symbol.id)).collect(),
     };
 
@@ -45,7 +50,8 @@ pub fn write(object: &Object, target: &dyn Relocations) -> Result<Vec<u8>, Write
     let mut bytes = Vec::new();
     let mut writer = Writer::new(endianness, layout.pointer_size() == 8, &mut bytes);
     let to_error = |error: object::write::Error| WriteError::Format(error.to_string());
-    let plan = Plan::reserve(&mut writer, object, &pieces, &names).map_err(to_error)?;
+    let plan =
+        Plan::reserve(&mut writer, object, &pieces, &names, has_addends).map_err(to_error)?;
     let header = FileHeader {
         os_abi: plan.os_abi(),
         abi_version: 0,
@@ -82,10 +88,14 @@ fn choose_relocations(
         };
         if let RelocationKind::Absolute(width)
         | RelocationKind::Relative(width)
-        | RelocationKind::Modified(_, width) = reference.kind
+        | RelocationKind::Modified(_, width)
+        | RelocationKind::ModifiedRelative(_, width) = reference.kind
         {
             let field = &mut piece.data.to_mut()[reference.offset as usize..][..width.bytes()];
             byte_order.write(relocation.field_addend as u64, field);
+        } else if relocation.field_addend != 0 {
+            let word = &mut piece.data.to_mut()[reference.offset as usize..][..4];
+            byte_order.write(byte_order.read(word) | relocation.field_addend as u64, word);
         }
         relocations.push(relocation);
     }
@@ -111,6 +121,7 @@ struct Plan<'a> {
     /// One for each of [`Object::symbols`].
     symbols: Vec<(SymbolIndex, Option<StringId>)>,
     local_count: u32,
+    has_addends: bool,
 }
 
 /// The place of one piece.
@@ -136,6 +147,7 @@ impl<'a> Plan<'a> {
         object: &'a Object,
         pieces: &'a [Piece<'a>],
         names: &'a Names<'a>,
+        has_addends: bool,
     ) -> object::write::Result<Self> {
         let mut plan = Self {
             object,
@@ -149,6 +161,7 @@ impl<'a> Plan<'a> {
             symbol_order: (0..object.symbols().len()).collect(),
             symbols: alloc::vec![(SymbolIndex(0), None); object.symbols().len()],
             local_count: 0,
+            has_addends,
         };
         writer.reserve_file_header();
         plan.reserve_sections(writer, &names.relocations);
@@ -163,7 +176,8 @@ impl<'a> Plan<'a> {
         writer.reserve_strtab()?;
         for (piece, slot) in pieces.iter().zip(&mut plan.slots) {
             if slot.relocations_name.is_some() {
-                slot.relocations_offset = writer.reserve_relocations(piece.references.len(), true);
+                slot.relocations_offset =
+                    writer.reserve_relocations(piece.references.len(), has_addends);
             }
         }
         writer.reserve_shstrtab_section_index();
@@ -279,11 +293,15 @@ impl<'a> Plan<'a> {
                 Definition::Absolute(value) => (elf::SHN_ABS, value as u64),
                 Definition::Common(alignment) => (elf::SHN_COMMON, alignment),
             };
+            let convention = match symbol.has_variant_convention {
+                true => elf::STO_AARCH64_VARIANT_PCS,
+                false => elf::SymbolOther(0),
+            };
             writer.write_symbol(&Sym {
                 section: self.section_of(symbol).map(|index| index.0),
                 st_name: writer.string_offset(self.symbols[position].1),
                 st_info: symbol_info(symbol),
-                st_other: elf::SymbolOther(0).with_visibility(visibility(symbol.visibility)),
+                st_other: convention.with_visibility(visibility(symbol.visibility)),
                 st_shndx,
                 st_value,
                 st_size: symbol.size,
@@ -309,7 +327,7 @@ impl<'a> Plan<'a> {
                     r_type: elf::RelocationType(relocation.number),
                     r_addend: relocation.entry_addend,
                 };
-                writer.write_relocation(true, &entry);
+                writer.write_relocation(self.has_addends, &entry);
             }
         }
     }
@@ -321,7 +339,13 @@ impl<'a> Plan<'a> {
             let signature = self.index_of(signature);
             writer.write_comdat_section_header(*name, symtab, signature, *offset, members.len());
         }
+        let indices: BTreeMap<_, _> = (self.pieces.iter().zip(&self.slots))
+            .map(|(piece, slot)| ((piece.header.name(), piece.header.group()), slot.index.0))
+            .collect();
         for (piece, slot) in self.pieces.iter().zip(&self.slots) {
+            let link = piece.header.link().and_then(|name| {
+                indices.get(&(name, piece.header.group())).or_else(|| indices.get(&(name, None)))
+            });
             writer.write_section_header(&SectionHeader {
                 sh_name: writer.section_name_offset(Some(slot.name)),
                 sh_type: section_type(piece.header.kind()),
@@ -329,15 +353,21 @@ impl<'a> Plan<'a> {
                 sh_addr: 0,
                 sh_offset: slot.offset,
                 sh_size: piece.size,
-                sh_link: 0,
+                sh_link: link.copied().unwrap_or(0),
                 sh_info: 0,
                 sh_addralign: piece.alignment,
                 sh_entsize: piece.header.entry_size().into(),
             });
             if let Some(name) = slot.relocations_name {
                 let (offset, count) = (slot.relocations_offset, piece.references.len());
-                writer
-                    .write_relocation_section_header(name, slot.index, symtab, offset, count, true);
+                writer.write_relocation_section_header(
+                    name,
+                    slot.index,
+                    symtab,
+                    offset,
+                    count,
+                    self.has_addends,
+                );
             }
         }
         writer.write_symtab_section_header(self.local_count);
@@ -354,12 +384,15 @@ fn section_type(kind: SectionKind) -> elf::SectionType {
         SectionKind::InitArray => elf::SHT_INIT_ARRAY,
         SectionKind::FiniArray => elf::SHT_FINI_ARRAY,
         SectionKind::PreinitArray => elf::SHT_PREINIT_ARRAY,
+        SectionKind::Processor(number) => elf::SectionType(number),
         _ => elf::SHT_PROGBITS,
     }
 }
 
 fn section_flags(section: &Section) -> elf::SectionFlags {
-    let in_group = if section.group().is_some() { elf::SHF_GROUP } else { elf::SectionFlags(0) };
+    let flag_if = |is_set: bool, flag| if is_set { flag } else { elf::SectionFlags(0) };
+    let ties = flag_if(section.group().is_some(), elf::SHF_GROUP)
+        | flag_if(section.link().is_some(), elf::SHF_LINK_ORDER);
     [
         (SectionFlags::ALLOCATE, elf::SHF_ALLOC),
         (SectionFlags::WRITE, elf::SHF_WRITE),
@@ -372,7 +405,7 @@ fn section_flags(section: &Section) -> elf::SectionFlags {
     ]
     .into_iter()
     .filter(|&(ours, _)| section.flags().contains(ours))
-    .fold(in_group, |flags, (_, theirs)| flags | theirs)
+    .fold(ties, |flags, (_, theirs)| flags | theirs)
 }
 
 fn symbol_info(symbol: &ObjectSymbol) -> elf::SymbolInfo {

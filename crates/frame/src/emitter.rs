@@ -1,7 +1,7 @@
 //! Collects the instructions that replace a pseudo-instruction, and lends scratch registers.
 
 use smallvec::SmallVec;
-use tombolo_mir::{Block, Constant, Function, Inst, Liveness, Machine, Marks, Operand};
+use tombolo_mir::{Block, Constant, FrameStep, Function, Inst, Liveness, Machine, Marks, Operand};
 use tombolo_target::{Opcode, Reg, RegSet};
 
 /// Where a [`FrameLowering`](crate::FrameLowering) puts its instructions.
@@ -17,6 +17,8 @@ pub struct Emitter<'a> {
     live: Vec<RegSet>,
     /// The index of the original instruction that is being replaced or preceded.
     pub(crate) position: usize,
+    /// The location that new instructions get.
+    pub(crate) location: u32,
     /// Units that are not free here, though they may be dead.
     pub(crate) withheld: RegSet,
     /// The new instructions, each with the index of the original one that it goes before.
@@ -37,6 +39,7 @@ impl<'a> Emitter<'a> {
             block: Block::new(0),
             live: Vec::new(),
             position: 0,
+            location: 0,
             withheld: RegSet::EMPTY,
             insts: Vec::new(),
             replaced: Vec::new(),
@@ -47,6 +50,17 @@ impl<'a> Emitter<'a> {
     /// The target's tables.
     pub fn machine(&self) -> &'a Machine {
         self.machine
+    }
+
+    /// The function.
+    pub fn function(&self) -> &Function {
+        self.function
+    }
+
+    /// Tells what the instruction that was added last does to the frame.
+    pub fn describe(&mut self, steps: &[FrameStep]) {
+        let (_, inst) = self.insts.last_mut().expect("an instruction to describe");
+        self.function.set_frame_steps(inst, steps);
     }
 
     /// Adds an instruction, whose registers get their effects from its row.
@@ -61,7 +75,8 @@ impl<'a> Emitter<'a> {
 
     /// Adds an instruction as it is.
     #[inline]
-    pub fn push(&mut self, inst: Inst) {
+    pub fn push(&mut self, mut inst: Inst) {
+        inst.set_location(self.location);
         if !self.bases.is_empty() {
             self.forget_bases(self.machine.reads_and_writes(self.function, &inst).1);
         }
@@ -85,8 +100,18 @@ impl<'a> Emitter<'a> {
         Operand::Constant(self.function.add_constant(Constant::Number(value)))
     }
 
+    /// An operand for the address of whatever has this C name.
+    pub fn address_of(&mut self, name: &str) -> Operand {
+        Operand::Constant(self.function.add_constant(Constant::Routine(name.into())))
+    }
+
     /// The units that may be overwritten here. They never include a result.
     pub fn free(&mut self) -> RegSet {
+        self.spent() - self.live[self.position]
+    }
+
+    /// The units that nothing after the instruction at hand needs, though it may read them.
+    pub fn spent(&mut self) -> RegSet {
         let (machine, function) = (self.machine, &*self.function);
         if self.live.is_empty() {
             let liveness = self
@@ -100,8 +125,7 @@ impl<'a> Emitter<'a> {
             }
             self.live.reverse();
         }
-        let in_use = self.live[self.position] | self.live[self.position + 1];
-        RegSet::range(0, RegSet::CAPACITY) - in_use - self.withheld
+        RegSet::range(0, RegSet::CAPACITY) - self.live[self.position + 1] - self.withheld
     }
 
     /// A [free](Self::free) register that can hold an address, if there is one.

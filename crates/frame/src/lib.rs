@@ -26,15 +26,16 @@ use tombolo_mir::{Function, Machine};
 
 /// Lowers the frame of a function whose registers are allocated. Takes linear time.
 ///
-/// Of the shared pseudo-instructions, only `BARRIER`, `JUMP` and `UNREACHABLE` are left.
+/// Of the shared pseudo-instructions, only `BARRIER`, `ASSEMBLY`, `JUMP` and `UNREACHABLE` are left.
 pub fn lower(
     machine: &Machine,
     target: &dyn FrameLowering,
     function: &mut Function,
 ) -> Result<Frame, FrameError> {
+    target.prepare(machine, function);
     let slots = slots::lay_out(function)?;
     let returning = saves::returning_blocks(machine, function);
-    let tail_calls = tail_calls::choose(machine, target, function, &returning, slots.size);
+    let tail_calls = tail_calls::choose(machine, target, function, &returning, slots.size)?;
     let saved = saves::needed(machine, target, function, &returning, &tail_calls);
     let frame = Frame::new(machine, target, function, saved, &slots)?;
     tail_calls::convert(function, tail_calls);

@@ -3,7 +3,7 @@
 //! An access that is out of reach of the frame's base goes through any register that is known to
 //! point near it. If there is none and enough neighbours follow, a free register is made to.
 
-use tombolo_mir::{Block, Function, Inst, Machine, Marks, Operand, SlotKind, pseudo};
+use tombolo_mir::{Block, Function, Inst, Machine, Marks, Operand, Properties, SlotKind, pseudo};
 use tombolo_target::{Flags, Opcode, Reg, RegSet};
 
 use crate::shrink_wrap::Framing;
@@ -30,7 +30,7 @@ pub(crate) fn run(
     slots: &Slots,
     extent: &[Framing],
 ) -> Result<(), FrameError> {
-    let callers = machine.callee_saved() | target.return_address();
+    let callers = machine.callee_saved(function) | target.return_address();
     let blocks = function.blocks();
     let out = Emitter::new(machine, function, callers - frame.saved);
     let base = if frame.is_dynamic { machine.frame_pointer() } else { machine.stack_pointer() };
@@ -53,7 +53,7 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     fn block(&mut self, block: Block, framing: Framing) -> Result<(), FrameError> {
         self.out.start(block);
-        self.out.withheld = self.callers;
+        (self.out.withheld, self.out.location) = (self.callers, 0);
         if framing == Framing::Built {
             self.target.prologue(self.frame, &mut self.out)?;
         }
@@ -61,12 +61,24 @@ impl Rewriter<'_> {
             self.out.withheld = RegSet::EMPTY;
         }
         while let Some(opcode) = self.out.rest().first().map(Inst::opcode) {
+            self.out.location = self.out.rest()[0].location();
+            let mut leaving = None;
             if framing != Framing::Absent && self.machine.row(opcode).has(Flags::RETURN) {
                 self.out.withheld = self.callers;
-                self.target.epilogue(self.frame, &mut self.out)?;
+                if opcode == pseudo::RETURN && !self.out.function.is(Properties::INTERRUPT) {
+                    leaving = Some(self.target.leave(self.frame, &mut self.out)?);
+                } else {
+                    self.target.epilogue(self.frame, &mut self.out)?;
+                }
             }
-            if LOWERED.contains(&opcode) {
+            if let Some(mut ret) = leaving {
+                self.out.rest()[0].operands().iter().for_each(|&result| ret.push(result));
+                self.out.push(ret);
+                self.out.replaced.push(self.out.position);
+            } else if LOWERED.contains(&opcode) {
                 self.instruction(&self.out.rest()[0].clone())?;
+                self.out.replaced.push(self.out.position);
+            } else if self.machine.is_pseudo(opcode) && self.expand()? {
                 self.out.replaced.push(self.out.position);
             } else {
                 self.out.keep();
@@ -75,6 +87,15 @@ impl Rewriter<'_> {
         }
         self.out.finish();
         Ok(())
+    }
+
+    /// Lets the target replace the pseudo-instruction at hand, unless it transfers control.
+    fn expand(&mut self) -> Result<bool, FrameError> {
+        let inst = &self.out.rest()[0];
+        if self.machine.row(inst.opcode()).has(Flags::CONTROL_FLOW) {
+            return Ok(false);
+        }
+        self.target.expand(&inst.clone(), &mut self.out)
     }
 
     fn instruction(&mut self, inst: &Inst) -> Result<(), FrameError> {
@@ -88,7 +109,11 @@ impl Rewriter<'_> {
                 self.address(reg(0), base, offset)?;
             }
             pseudo::RETURN => {
-                let mut ret = self.target.return_instruction();
+                let mut ret = if self.out.function.is(Properties::INTERRUPT) {
+                    self.target.interrupt_return(self.out.function)?
+                } else {
+                    self.target.return_instruction()
+                };
                 inst.operands().iter().for_each(|&result| ret.push(result));
                 self.out.push(ret);
             }

@@ -28,7 +28,7 @@ pub(crate) fn spread<'a>(mut marked: Vec<bool>, next: impl Fn(Block) -> &'a [Blo
 /// By block: whether what it overwrites may matter to the caller. Code that is to be debugged
 /// keeps the return address even on its way to `abort`.
 pub(crate) fn returning_blocks(machine: &Machine, function: &Function) -> Vec<bool> {
-    if function.is(Properties::UNOPTIMIZED | Properties::FRAME_POINTER) {
+    if function.is(Properties::UNOPTIMIZED | Properties::FRAME_POINTER | Properties::DESCRIBED) {
         return vec![true; function.blocks().len()];
     }
     let cfg = function.cfg();
@@ -44,10 +44,10 @@ pub(crate) fn needed(
     returning: &[bool],
     tail_calls: &[TailCall],
 ) -> RegSet {
-    let mut written = RegSet::EMPTY;
-    if function.has_frame_pointer() {
-        written = machine.units(machine.frame_pointer());
+    if function.is(Properties::NAKED) {
+        return RegSet::EMPTY;
     }
+    let mut written = machine.set_by_prologue(function);
     let mut tail_calls = tail_calls.iter().peekable();
     for block in function.blocks() {
         let insts = &function[block].insts;
@@ -59,5 +59,5 @@ pub(crate) fn needed(
             }
         }
     }
-    written & (machine.callee_saved() | target.return_address())
+    target.saves(function, written & (machine.callee_saved(function) | target.return_address()))
 }

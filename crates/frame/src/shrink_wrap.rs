@@ -35,7 +35,8 @@ pub(crate) fn frame_extent(
     returning: &[bool],
 ) -> Vec<Framing> {
     let unwrapped = Properties::UNOPTIMIZED | Properties::SMALL | Properties::CALLS_RETURNS_TWICE;
-    if !function.is(unwrapped)
+    if !function.is(unwrapped | Properties::INTERRUPT)
+        && function.stack_limit().is_none()
         && !frame.has_frame_pointer
         && frame.size() > 0
         && let Some(plan) = Plan::new(machine, target, function, frame, returning)
@@ -75,6 +76,9 @@ impl Plan {
                 let touches = row.has(Flags::CALL) || (reads | writes).intersects(guarded);
                 matches!(inst.operands(), [_, Operand::Slot(_), ..])
                     || touches && returning[block.index()]
+                    || reads.intersects(function.dedicated())
+                    // It may use the stack, and may not be copied.
+                    || inst.opcode() == pseudo::ASSEMBLY
             })
         };
         if needs_frame(Block::new(0)) {

@@ -19,6 +19,8 @@ pub(crate) struct Slots {
     offsets: Vec<u32>,
     /// By slot: whether its address is taken, or that of one that shares its bytes.
     escapes: Vec<bool>,
+    /// By slot: whether any instruction names it.
+    is_used: Vec<bool>,
     /// The bytes that they take together.
     pub(crate) size: u32,
     /// The bytes that `Incoming` asks for below the stack arguments.
@@ -28,6 +30,11 @@ pub(crate) struct Slots {
 impl Slots {
     pub(crate) fn offset(&self, slot: Slot) -> u32 {
         self.offsets[slot.index()]
+    }
+
+    /// The distance from the bottom of the frame, if the slot has a place.
+    pub(crate) fn place(&self, slot: Slot) -> Option<u32> {
+        self.is_used[slot.index()].then(|| self.offset(slot))
     }
 
     pub(crate) fn escapes(&self, slot: Slot) -> bool {
@@ -69,6 +76,7 @@ pub(crate) fn lay_out(function: &Function) -> Result<Slots, FrameError> {
         match data.kind {
             SlotKind::Incoming if area.is_used => slots.argument_area_size = data.size,
             SlotKind::Outgoing => (end, area.escapes) = (u64::from(data.size), true),
+            _ if area.is_used && function.guard() == Some(slot) => order.push((-1.0, slot.index())),
             _ if area.is_used => order.push((area.weight / area.size.max(1) as f32, slot.index())),
             _ => {}
         }
@@ -82,6 +90,7 @@ pub(crate) fn lay_out(function: &Function) -> Result<Slots, FrameError> {
     slots.size = checked_size(end)?;
     (slots.offsets, slots.escapes) =
         owners.iter().map(|&owner| (areas[owner].offset, areas[owner].escapes)).unzip();
+    slots.is_used = owners.iter().map(|&owner| areas[owner].is_used).collect();
     Ok(slots)
 }
 

@@ -6,7 +6,7 @@
 use tombolo_mir::{Block, Effect, Function, Inst, Machine, Marks, Properties, pseudo};
 use tombolo_target::RegSet;
 
-use crate::{FrameLowering, saves};
+use crate::{FrameError, FrameLowering, saves};
 
 /// A call that can become a jump.
 pub(crate) struct TailCall {
@@ -23,13 +23,18 @@ pub(crate) fn choose(
     function: &Function,
     returning: &[bool],
     slot_bytes: u32,
-) -> Vec<TailCall> {
-    if function.is(Properties::UNOPTIMIZED | Properties::CALLS_RETURNS_TWICE) {
-        return Vec::new();
-    }
+) -> Result<Vec<TailCall>, FrameError> {
     let mut calls: Vec<_> =
         function.blocks().filter_map(|block| candidate(machine, target, function, block)).collect();
-    if function.is(Properties::SMALL) && !calls.is_empty() {
+    let is_required = |inst: &&Inst| inst.marks().contains(Marks::MUST_JUMP);
+    let insts = function.blocks().flat_map(|block| &function[block].insts);
+    let required = insts.filter(is_required).count();
+    if calls.iter().filter(|call| is_required(&&function[call.block].insts[call.index])).count()
+        < required
+    {
+        return Err(FrameError::Unsupported("a guaranteed tail call of this callee".into()));
+    }
+    if function.is(Properties::SMALL) && !calls.is_empty() && required == 0 {
         let epilogue = |calls| {
             saves::needed(machine, target, function, returning, calls).len()
                 + usize::from(slot_bytes > 0)
@@ -42,7 +47,7 @@ pub(crate) fn choose(
             calls.clear();
         }
     }
-    calls
+    Ok(calls)
 }
 
 /// Replaces the calls and what follows them.
@@ -63,7 +68,16 @@ fn candidate(
 ) -> Option<TailCall> {
     let data = &function[block];
     let index = data.insts.len().checked_sub(2)?;
-    let call = Some(&data.insts[index]).filter(|inst| inst.marks().contains(Marks::TAIL))?;
+    let call = &data.insts[index];
+    let is_wanted = call.marks().contains(Marks::MUST_JUMP)
+        || call.marks().contains(Marks::TAIL)
+            && !function.is(Properties::UNOPTIMIZED | Properties::CALLS_RETURNS_TWICE);
+    if !is_wanted
+        || function.is(Properties::INTERRUPT)
+        || machine.reads_and_writes(function, call).1.intersects(function.preserved())
+    {
+        return None;
+    }
     let exit = match data.terminator().opcode() {
         pseudo::JUMP => Some(data.edges()[0].target).filter(|&to| function[to].insts.len() == 1)?,
         _ => block,
@@ -77,7 +91,9 @@ fn candidate(
     if !results.contains(machine.reads_and_writes(function, ret).0) {
         return None;
     }
-    Some(TailCall { block, index, replacement: target.tail_call(call)? })
+    let mut replacement = target.tail_call(call)?;
+    replacement.iter_mut().for_each(|inst| inst.set_location(call.location()));
+    Some(TailCall { block, index, replacement })
 }
 
 /// Whether some way to a return passes through none of `calls`.

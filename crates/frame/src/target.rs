@@ -1,6 +1,6 @@
 //! What a target supplies to frame lowering, and what it is told.
 
-use tombolo_mir::{Function, Inst, Machine, Marks, Properties};
+use tombolo_mir::{Function, Inst, Machine, Marks, Properties, Slot, SlotKind};
 use tombolo_target::{ImmediateRange, Reg, RegSet};
 
 use crate::Emitter;
@@ -14,6 +14,14 @@ pub trait FrameLowering: Sync {
     /// The units that hold the return address. They are saved if they are written.
     fn return_address(&self) -> RegSet;
 
+    /// Changes the function before its frame is laid out, now that its registers are known.
+    fn prepare(&self, _machine: &Machine, _function: &mut Function) {}
+
+    /// The units to save, given those that the function is seen to write and must preserve.
+    fn saves(&self, _function: &Function, written: RegSet) -> RegSet {
+        written
+    }
+
     /// The bytes that the prologue needs for `saved`. By default, a word for each unit.
     fn save_area_size(&self, machine: &Machine, saved: RegSet) -> u32 {
         saved.len() as u32 * machine.data_layout().pointer_size()
@@ -24,7 +32,8 @@ pub trait FrameLowering: Sync {
         0
     }
 
-    /// Builds the frame.
+    /// Builds the frame, sets up the [dedicated](Function::dedicated) registers, and checks the
+    /// [stack limit](Function::stack_limit).
     fn prologue(&self, frame: &Frame, out: &mut Emitter<'_>) -> Result<(), FrameError>;
 
     /// Undoes the prologue. A return or a tail call follows.
@@ -32,6 +41,22 @@ pub trait FrameLowering: Sync {
 
     /// The instruction that returns. The inputs of the `RETURN` that it replaces are added to it.
     fn return_instruction(&self) -> Inst;
+
+    /// Undoes the prologue, and gives the instruction that returns, which may do the last of that.
+    fn leave(&self, frame: &Frame, out: &mut Emitter<'_>) -> Result<Inst, FrameError> {
+        self.epilogue(frame, out).map(|()| self.return_instruction())
+    }
+
+    /// The instruction that returns from an interrupt handler.
+    fn interrupt_return(&self, _function: &Function) -> Result<Inst, FrameError> {
+        Err(FrameError::Unsupported("an interrupt handler".into()))
+    }
+
+    /// Replaces one of the target's pseudo-instructions, if it was only waiting for its registers.
+    /// Returns whether it did.
+    fn expand(&self, _inst: &Inst, _out: &mut Emitter<'_>) -> Result<bool, FrameError> {
+        Ok(false)
+    }
 
     /// The instructions that stand for `call` as a tail call, if it can be one. The last has the
     /// flag `RETURN` and reads the arguments; the epilogue goes just before it.
@@ -71,7 +96,7 @@ pub enum FrameError {
 }
 
 /// The shape of a function's frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Frame {
     /// The bytes to leave directly below the stack arguments.
@@ -86,6 +111,8 @@ pub struct Frame {
     pub has_frame_pointer: bool,
     /// Whether the body moves the stack pointer, so that the epilogue must recover it.
     pub is_dynamic: bool,
+    /// By slot, in a function that is described: see [`Self::slot_offset`].
+    slot_offsets: Vec<Option<i32>>,
 }
 
 impl Frame {
@@ -104,6 +131,14 @@ impl Frame {
         let size =
             (above + u64::from(slots.size)).next_multiple_of(layout.stack_alignment().into());
         checked_size(size)?;
+        if size > 0 && function.is(Properties::NAKED) {
+            return Err(FrameError::Unsupported("a naked function that needs a frame".into()));
+        }
+        let described = function.slots().filter(|_| function.is(Properties::DESCRIBED));
+        let slot_offsets = described.map(|(slot, data)| match data.kind {
+            SlotKind::Incoming => Some(0),
+            _ => slots.place(slot).map(|offset| offset as i32 - size as i32),
+        });
         Ok(Self {
             argument_area_size: argument_area_size as u32,
             saved,
@@ -111,7 +146,14 @@ impl Frame {
             local_size: (size - above) as u32,
             has_frame_pointer: function.has_frame_pointer(),
             is_dynamic: function.is(Properties::DYNAMIC_STACK),
+            slot_offsets: slot_offsets.collect(),
         })
+    }
+
+    /// How far above the stack pointer at the call a slot starts, if the function is
+    /// [described](Properties::DESCRIBED) and the slot has a place.
+    pub fn slot_offset(&self, slot: Slot) -> Option<i32> {
+        *self.slot_offsets.get(slot.index())?
     }
 
     /// How far the prologue moves the stack pointer.

@@ -34,8 +34,18 @@ ids! {
     Slot "slot";
     /// The signature of a call in a function.
     Sig "sig";
+    /// A piece of inline assembly in a function.
+    AsmId "asm";
+    /// The name of an intrinsic or a register in a function.
+    Name "name";
     /// A named address in a module.
     Symbol "symbol";
+    /// A source file in a module's debug information.
+    File "file";
+    /// An entry in a module's debug information.
+    Node "node";
+    /// A place in the source, in a module's debug information.
+    LocationId "loc";
     /// A natural loop. It is numbered before the loops inside it.
     Loop "loop";
 }

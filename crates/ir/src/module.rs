@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::{Align, Data, Function, Position, Symbol};
+use crate::debug::DebugInfo;
+use crate::{Align, Data, DataItem, Function, Position, Symbol};
 
 /// Symbols and their definitions. A symbol with no definition comes from another object.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Module {
     functions: Vec<Function>,
     data: Vec<Data>,
     initializers: Vec<Initializer>,
+    assembly: Vec<String>,
+    debug: DebugInfo,
 }
 
 impl Module {
@@ -54,6 +57,18 @@ impl Module {
         self.data.push(data);
     }
 
+    /// Defines a private constant with these bytes and then a zero, as C's string literals have.
+    pub fn add_string(&mut self, text: impl AsRef<[u8]>) -> Symbol {
+        let mut names = (self.symbols.table.len()..).map(|number| format!(".str.{number}"));
+        let name = names.find(|name| self.symbols.find(name).is_none());
+        let symbol = self.declare(&name.expect("some number is free"));
+        let data = &mut self.symbols[symbol];
+        (data.linkage, data.mergeable) = (Linkage::Private, true);
+        let bytes = [text.as_ref(), &[0]].concat();
+        self.add_data(Data::new(symbol, vec![DataItem::Bytes(bytes.into())]).read_only());
+        symbol
+    }
+
     /// Defines `alias` as the address `offset` bytes past `target`, which this module defines.
     pub fn add_alias(&mut self, alias: Symbol, target: Symbol, offset: i64) {
         self.symbols[alias].kind = SymbolKind::Alias(target, offset);
@@ -70,6 +85,17 @@ impl Module {
     /// Has a function run before or after `main`.
     pub fn add_initializer(&mut self, initializer: Initializer) {
         self.initializers.push(initializer);
+    }
+
+    /// Adds assembly that stands outside any function. A symbol that only it refers to must be
+    /// [`used`](SymbolData::used).
+    pub fn add_assembly(&mut self, text: impl Into<String>) {
+        self.assembly.push(text.into());
+    }
+
+    /// The pieces of assembly outside any function, in order.
+    pub fn assembly(&self) -> &[String] {
+        &self.assembly
     }
 
     /// All symbols.
@@ -90,6 +116,41 @@ impl Module {
     /// The functions to change, and the symbols to read meanwhile.
     pub fn functions_mut(&mut self) -> (&mut [Function], &Symbols) {
         (&mut self.functions, &self.symbols)
+    }
+
+    /// As [`Self::functions_mut`], with the debug information too.
+    pub fn parts_mut(&mut self) -> (&mut [Function], &Symbols, &mut DebugInfo) {
+        (&mut self.functions, &self.symbols, &mut self.debug)
+    }
+
+    /// The debug information.
+    pub fn debug(&self) -> &DebugInfo {
+        &self.debug
+    }
+
+    /// The debug information, to add to it.
+    pub fn debug_mut(&mut self) -> &mut DebugInfo {
+        &mut self.debug
+    }
+
+    /// Drops the functions, data and aliases whose symbols `keep` refuses, and the labels of those
+    /// functions. Their symbols stay, as external ones with no definition.
+    pub fn retain_definitions(&mut self, keep: impl Fn(Symbol) -> bool) {
+        let mut dropped = vec![false; self.symbols.table.len()];
+        for (symbol, data) in &mut self.symbols.table {
+            dropped[symbol.index()] = match data.kind {
+                SymbolKind::Undefined => false,
+                SymbolKind::Label(function) => !keep(function),
+                _ => !keep(symbol),
+            };
+            if dropped[symbol.index()] {
+                *data =
+                    SymbolData { thread_local: data.thread_local, ..SymbolData::new(&data.name) };
+            }
+        }
+        self.functions.retain(|function| !dropped[function.symbol().index()]);
+        self.data.retain(|data| !dropped[data.symbol().index()]);
+        self.debug.forget_symbols(|symbol| dropped[symbol.index()]);
     }
 
     /// Moves the functions out. Their symbols still count as defined.
@@ -163,6 +224,12 @@ pub struct SymbolData {
     pub mergeable: bool,
     /// Whether it must be kept even if nothing refers to it.
     pub used: bool,
+    /// Whether it is known to be defined in the executable or shared object that this module
+    /// becomes part of. See [`Self::binds_locally`].
+    pub dso_local: bool,
+    /// How it is found, if each thread has its own copy. Only
+    /// [`Op::ThreadLocal`](crate::Op::ThreadLocal) takes the address of such a variable.
+    pub thread_local: Option<TlsModel>,
     /// Where it was declared.
     pub position: Position,
 }
@@ -178,6 +245,8 @@ impl SymbolData {
             section: None,
             mergeable: false,
             used: false,
+            dso_local: false,
+            thread_local: None,
             position: Position::NONE,
         }
     }
@@ -192,6 +261,26 @@ impl SymbolData {
     pub fn kind(&self) -> SymbolKind {
         self.kind
     }
+
+    /// Whether no other shared object can supply the definition, for whatever reason.
+    pub fn binds_locally(&self) -> bool {
+        self.dso_local
+            || self.visibility != Visibility::Default
+            || matches!(self.linkage, Linkage::Private | Linkage::Internal)
+    }
+}
+
+/// ELF's ways to find a thread-local variable, from the most general to the quickest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TlsModel {
+    /// It may be in any shared object.
+    GeneralDynamic,
+    /// It is in the same shared object as the code.
+    LocalDynamic,
+    /// It is in the executable, or in a shared object that is loaded with it.
+    InitialExec,
+    /// It is in the executable, as the code is.
+    LocalExec,
 }
 
 /// What defines a symbol.

@@ -3,7 +3,10 @@
 //! Nothing here is poison. A shift by the width or more and a float that does not fit its integer
 //! give an unspecified value; division by zero or with overflow is undefined.
 
-use crate::{Aggregate, Align, Sig};
+use crate::{
+    Access, Aggregate, Align, AsmId, AtomicOp, Effects, FloatCondition, IntCondition, Name,
+    Ordering, Prefetch, Sig, Symbol,
+};
 
 /// What an instruction does. Unless stated, operands and result share one type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -98,6 +101,10 @@ pub enum Op {
     WideUMul,
     /// Compares two numbers of N words each, giving an `i1`.
     WideCmp(IntCondition),
+    /// The words that hold the bits of a float or a vector, least significant first.
+    Split,
+    /// The float or the vector with the bits of these words, least significant first.
+    Join,
 
     /// Floating-point addition.
     FAdd,
@@ -156,12 +163,27 @@ pub enum Op {
     FToS,
     /// From a float to an unsigned integer, toward zero.
     FToU,
-    /// Between an integer and a float of the same width, keeping the bits.
+    /// Between two types of the same width that hold no pointers, as a store and a load would.
     Bitcast,
     /// From a pointer to an integer, truncated or extended with zeros.
     PtrToInt,
     /// From an integer to a pointer, truncated or extended with zeros.
     IntToPtr,
+
+    /// `(lanes…)`: the vector of its operands.
+    Vector,
+    /// The vector with the operand in every lane.
+    Splat,
+    /// `(vector, index)`: one lane. With an index out of range, the result is unspecified.
+    ExtractLane,
+    /// `(vector, lane, index)`: the vector with one lane changed, or with an index out of range, an
+    /// unspecified one.
+    InsertLane,
+    /// `(first, second, mask)`: for each `i32` of a constant vector, that lane of the two vectors
+    /// taken one after the other.
+    Shuffle,
+    /// `(vector)` or `(vector, start)`: combines the start and the lanes, in order.
+    Reduce(Reduction),
 
     /// `(pointer, bytes)`: adds an integer of any width, taken as signed, to a pointer.
     Offset,
@@ -171,6 +193,8 @@ pub enum Op {
     Store(Access),
     /// `(address)`: reads an integer of this many bytes, narrower than the result, and extends its sign.
     LoadSigned(Access, u8),
+    /// `(address)`: the same, extended with zeros.
+    LoadUnsigned(Access, u8),
     /// `(address, value)`: writes this many low bytes of an integer that has more.
     StoreLow(Access, u8),
     /// `(address, operand)`: updates memory in one step, and gives the old value.
@@ -196,8 +220,25 @@ pub enum Op {
     ReturnAddress,
     /// An address in this function's frame.
     FrameAddress,
+    /// `(value)`: an `i1` that tells whether the mid-end has found the value to be a number.
+    IsConstant,
     /// Gives its operands back, hidden from the optimiser. No memory access moves across it.
     Barrier,
+    /// `(address)`: asks for memory to be brought into the cache. Any address will do.
+    Prefetch(Prefetch),
+    /// The address of this thread's copy of a thread-local variable.
+    ThreadLocal(Symbol),
+    /// The address that the target's ABI finds thread-local variables from.
+    ThreadPointer,
+
+    /// Inline assembly. [`Function::add_asm`](crate::Function::add_asm) makes one.
+    Asm(AsmId, Effects),
+    /// The target's own operation of this name, with whatever operands and results that has.
+    Intrinsic(Name, Effects),
+    /// The contents of the register with this name.
+    ReadRegister(Name),
+    /// `(value)`: changes the register with this name.
+    WriteRegister(Name),
 
     /// `(callee, arguments…)`.
     Call(Sig),
@@ -222,8 +263,13 @@ pub enum Op {
     IndirectJump,
     /// `(results…)`: returns from the function.
     Return,
+    /// `(callee, arguments…)`: frees this function's frame, then calls one that returns in its
+    /// place. A target that cannot do so gives an error.
+    TailCall(Sig),
     /// Stops the program.
     Trap,
+    /// Stops the program, with a code that the address of the trap can be looked up to find.
+    TrapWith(u16),
     /// Is never reached.
     Unreachable,
 }
@@ -233,36 +279,91 @@ impl Op {
     #[inline]
     pub fn is_terminator(self) -> bool {
         use Op::*;
-        matches!(
-            self,
-            Jump | Branch | Switch | JumpTable | IndirectJump | Return | Trap | Unreachable
-        )
+        matches!(self, Jump | Branch | Switch | JumpTable | IndirectJump | Return | TailCall(_))
+            || matches!(self, Trap | TrapWith(_) | Unreachable)
+    }
+
+    /// What this may do besides computing its results.
+    #[inline]
+    pub fn effects(self) -> Effects {
+        use Op::*;
+        let unless_special =
+            |access: Access, plain| if access.is_plain() { plain } else { Effects::all() };
+        match self {
+            Load(access) | LoadSigned(access, _) | LoadUnsigned(access, _) => {
+                unless_special(access, Effects::READS)
+            }
+            Store(access) | StoreLow(access, _) | MemSet(access) => {
+                unless_special(access, Effects::WRITES)
+            }
+            MemCopy(access) | MemMove(access) => {
+                unless_special(access, Effects::READS | Effects::WRITES)
+            }
+            VaStart | VaArg | VaArgAggregate(_) | VaCopy => Effects::READS | Effects::WRITES,
+            Atomic(..) | CompareExchange(_) | Fence(_) | StackRestore | Barrier => Effects::all(),
+            Call(_) | TailCall(_) | WriteRegister(_) => Effects::all(),
+            Asm(_, effects) | Intrinsic(_, effects) => effects,
+            Prefetch(_) | ReadRegister(_) => Effects::VOLATILE,
+            _ if self.is_terminator() => Effects::VOLATILE,
+            _ => Effects::empty(),
+        }
     }
 
     /// Whether this must run even when nothing uses its results.
     #[inline]
     pub fn has_side_effects(self) -> bool {
-        use Op::*;
-        match self {
-            Load(access) | LoadSigned(access, _) => !access.is_plain(),
-            Store(_) | StoreLow(..) | Atomic(..) | CompareExchange(_) | Fence(_) => true,
-            MemCopy(_) | MemMove(_) | MemSet(_) | StackRestore | Barrier | Call(_) => true,
-            VaStart | VaArg | VaArgAggregate(_) | VaCopy => true,
-            _ => self.is_terminator(),
-        }
+        self.effects().intersects(Effects::WRITES | Effects::VOLATILE)
     }
 
     /// Whether the results depend on the operands alone, and nothing else happens.
+    ///
+    /// Assembly never counts: it may fault, so it must not run where the program would not run it.
     #[inline]
     pub fn is_pure(self) -> bool {
-        !matches!(self, Op::Load(_) | Op::LoadSigned(..) | Op::Alloca(_) | Op::StackSave)
-            && !self.has_side_effects()
+        self.effects().is_empty() && !matches!(self, Op::Alloca(_) | Op::StackSave | Op::Asm(..))
+    }
+
+    /// The signature, if this is a call of either kind.
+    #[inline]
+    pub fn signature(self) -> Option<Sig> {
+        match self {
+            Op::Call(sig) | Op::TailCall(sig) => Some(sig),
+            _ => None,
+        }
+    }
+
+    /// Whether a constant operand may have to be one, so that no pass may put a variable there.
+    #[inline]
+    pub fn keeps_constants(self) -> bool {
+        matches!(self, Op::Asm(..) | Op::Intrinsic(..) | Op::Shuffle)
+    }
+
+    /// Whether this also works on vectors of equally many lanes, a lane at a time.
+    pub fn is_lanewise(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Sub | Mul | SMulHigh | UMulHigh | SDiv | UDiv | SRem | URem)
+            || matches!(self, And | Or | Xor | Shl | LShr | AShr | FunnelLeft | FunnelRight)
+            || matches!(self, SMin | SMax | UMin | UMax | SAddSat | UAddSat | SSubSat | USubSat)
+            || matches!(self, SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow)
+            || matches!(self, SMulOverflow | UMulOverflow | Abs | ICmp(_) | Select | Offset)
+            || matches!(self, LeadingZeros | TrailingZeros | CountOnes | ByteSwap | BitReverse)
+            || matches!(self, FAdd | FSub | FMul | FDiv | FRem | FMin | FMax | FCopySign | FCmp(_))
+            || matches!(self, FMulAdd | Fma | FNeg | FAbs | FSqrt | FFloor | FCeil | FRoundToZero)
+            || matches!(self, FRound | FRoundEven | ZExt | SExt | Trunc | FConvert)
+            || matches!(self, SToF | UToF | FToS | FToU | PtrToInt | IntToPtr)
+    }
+
+    /// Whether this makes a vector from lanes, or takes lanes from one.
+    pub fn moves_lanes(self) -> bool {
+        use Op::*;
+        matches!(self, Vector | Splat | ExtractLane | InsertLane | Shuffle | Reduce(_))
     }
 
     /// Whether this is a load or a store, whose first operand is its address.
     #[inline]
     pub fn is_access(self) -> bool {
-        matches!(self, Op::Load(_) | Op::LoadSigned(..) | Op::Store(_) | Op::StoreLow(..))
+        use Op::*;
+        matches!(self, Load(_) | LoadSigned(..) | LoadUnsigned(..) | Store(_) | StoreLow(..))
     }
 
     /// Whether the two operands may be exchanged.
@@ -274,6 +375,33 @@ impl Op {
             || matches!(self, SAddOverflow | UAddOverflow | SMulOverflow | UMulOverflow)
     }
 }
+
+macro_rules! reductions {
+    ($($name:ident)*) => {
+        /// The operation that an [`Op::Reduce`] combines lanes with.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Reduction {
+            $(#[doc = concat!("[`Op::", stringify!($name), "`].")] $name,)*
+        }
+
+        impl Reduction {
+            /// The operation on two lanes.
+            pub fn op(self) -> Op {
+                match self {
+                    $(Self::$name => Op::$name,)*
+                }
+            }
+
+            /// Whether it works on floats rather than integers.
+            pub fn is_float(self) -> bool {
+                matches!(self, Self::FAdd | Self::FMul | Self::FMin | Self::FMax)
+            }
+        }
+    };
+}
+
+reductions!(Add Mul And Or Xor SMin SMax UMin UMax FAdd FMul FMin FMax);
 
 bitflags::bitflags! {
     /// What a front end knows about an instruction. Any hint may be dropped; one that is false
@@ -294,218 +422,5 @@ bitflags::bitflags! {
         const NOT_ZERO = 1 << 5;
         /// The callee touches nothing in the caller's frame, so the call may become a jump.
         const TAIL = 1 << 6;
-    }
-}
-
-/// How two integers are compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum IntCondition {
-    /// Equal.
-    Eq,
-    /// Not equal.
-    Ne,
-    /// Signed less than.
-    Slt,
-    /// Signed less than or equal.
-    Sle,
-    /// Signed greater than.
-    Sgt,
-    /// Signed greater than or equal.
-    Sge,
-    /// Unsigned less than.
-    Ult,
-    /// Unsigned less than or equal.
-    Ule,
-    /// Unsigned greater than.
-    Ugt,
-    /// Unsigned greater than or equal.
-    Uge,
-}
-
-impl IntCondition {
-    /// The condition that holds exactly when this one does not.
-    pub fn inverse(self) -> Self {
-        use IntCondition::*;
-        match self {
-            Eq => Ne,
-            Ne => Eq,
-            Slt => Sge,
-            Sle => Sgt,
-            Sgt => Sle,
-            Sge => Slt,
-            Ult => Uge,
-            Ule => Ugt,
-            Ugt => Ule,
-            Uge => Ult,
-        }
-    }
-
-    /// The same test with the operands exchanged.
-    pub fn swapped(self) -> Self {
-        use IntCondition::*;
-        match self {
-            Eq | Ne => self,
-            Slt => Sgt,
-            Sle => Sge,
-            Sgt => Slt,
-            Sge => Sle,
-            Ult => Ugt,
-            Ule => Uge,
-            Ugt => Ult,
-            Uge => Ule,
-        }
-    }
-
-    /// The same order on unsigned numbers.
-    pub fn unsigned(self) -> Self {
-        use IntCondition::*;
-        match self {
-            Slt => Ult,
-            Sle => Ule,
-            Sgt => Ugt,
-            Sge => Uge,
-            _ => self,
-        }
-    }
-
-    /// Whether the operands are taken as signed.
-    pub fn is_signed(self) -> bool {
-        self != self.unsigned()
-    }
-
-    /// Whether this is [`Self::Eq`] or [`Self::Ne`].
-    pub fn is_equality(self) -> bool {
-        matches!(self, Self::Eq | Self::Ne)
-    }
-
-    /// Whether the condition holds for two operands that are in this order.
-    pub fn accepts(self, order: std::cmp::Ordering) -> bool {
-        use IntCondition::*;
-        match self {
-            Eq => order.is_eq(),
-            Ne => order.is_ne(),
-            Slt | Ult => order.is_lt(),
-            Sle | Ule => order.is_le(),
-            Sgt | Ugt => order.is_gt(),
-            Sge | Uge => order.is_ge(),
-        }
-    }
-}
-
-/// How two floats are compared. With a NaN, the `O` conditions fail and the `U` conditions hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatCondition {
-    /// Ordered and equal.
-    Oeq,
-    /// Ordered and not equal.
-    One,
-    /// Ordered and less than.
-    Olt,
-    /// Ordered and less than or equal.
-    Ole,
-    /// Ordered and greater than.
-    Ogt,
-    /// Ordered and greater than or equal.
-    Oge,
-    /// Neither is a NaN.
-    Ord,
-    /// Unordered or equal.
-    Ueq,
-    /// Unordered or not equal.
-    Une,
-    /// Unordered or less than.
-    Ult,
-    /// Unordered or less than or equal.
-    Ule,
-    /// Unordered or greater than.
-    Ugt,
-    /// Unordered or greater than or equal.
-    Uge,
-    /// Either is a NaN.
-    Uno,
-}
-
-/// How an [`Op::Atomic`] combines memory with its operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum AtomicOp {
-    /// Stores the operand.
-    Exchange,
-    /// Adds it.
-    Add,
-    /// Subtracts it.
-    Sub,
-    /// Bitwise and.
-    And,
-    /// Bitwise or.
-    Or,
-    /// Bitwise exclusive or.
-    Xor,
-    /// The complement of the bitwise and.
-    Nand,
-}
-
-/// The memory orders of C11.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Ordering {
-    /// Atomic, and no more.
-    Relaxed,
-    /// Later accesses stay after it.
-    Acquire,
-    /// Earlier accesses stay before it.
-    Release,
-    /// Both acquire and release.
-    AcquireRelease,
-    /// Also in one order that all threads agree on.
-    Sequential,
-}
-
-/// How memory is accessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Access {
-    align: Align,
-    volatile: bool,
-    ordering: Option<Ordering>,
-}
-
-impl Access {
-    /// An ordinary access to an address with this alignment.
-    pub const fn new(align: Align) -> Self {
-        Self { align, volatile: false, ordering: None }
-    }
-
-    /// The same access, which may not be removed, repeated or reordered with others like it.
-    pub const fn volatile(self) -> Self {
-        Self { volatile: true, ..self }
-    }
-
-    /// The same access, made in one step.
-    pub const fn atomic(self, ordering: Ordering) -> Self {
-        Self { ordering: Some(ordering), ..self }
-    }
-
-    /// The same kind of access with another alignment.
-    pub const fn with_align(self, align: Align) -> Self {
-        Self { align, ..self }
-    }
-
-    /// The alignment of the address.
-    pub const fn align(self) -> Align {
-        self.align
-    }
-
-    /// Whether the access is volatile.
-    pub const fn is_volatile(self) -> bool {
-        self.volatile
-    }
-
-    /// The memory order, if the access is atomic.
-    pub const fn ordering(self) -> Option<Ordering> {
-        self.ordering
-    }
-
-    /// Whether the access is neither volatile nor atomic.
-    pub const fn is_plain(self) -> bool {
-        !self.volatile && self.ordering.is_none()
     }
 }

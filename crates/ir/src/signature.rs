@@ -1,5 +1,7 @@
 //! What a caller and a callee agree on.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use crate::{Align, Type};
@@ -11,6 +13,7 @@ pub struct Signature {
     results: SmallVec<[Param; 1]>,
     named: Option<u32>,
     attributes: CallAttributes,
+    convention: Option<Arc<str>>,
 }
 
 impl Signature {
@@ -26,6 +29,16 @@ impl Signature {
         }
     }
 
+    /// A signature with no results.
+    pub fn taking(params: impl IntoIterator<Item = impl Into<Param>>) -> Self {
+        Self::new(params, None::<Param>)
+    }
+
+    /// A signature with no parameters.
+    pub fn returning(results: impl IntoIterator<Item = impl Into<Param>>) -> Self {
+        Self::new(None::<Param>, results)
+    }
+
     /// Makes the signature variadic after `named` parameters. A call lists the rest too.
     pub fn variadic(self, named: usize) -> Self {
         Self { named: Some(named as u32), ..self }
@@ -34,6 +47,32 @@ impl Signature {
     /// The same signature with these attributes.
     pub fn with_attributes(self, attributes: CallAttributes) -> Self {
         Self { attributes, ..self }
+    }
+
+    /// The same signature in the target's calling convention of this name, such as `renesas`.
+    pub fn with_convention<'a>(self, name: impl Into<Option<&'a str>>) -> Self {
+        Self { convention: name.into().map(Into::into), ..self }
+    }
+
+    /// The same kind of signature with other parameters and results, of which `named` are named if
+    /// it is variadic.
+    pub fn reshaped(
+        &self,
+        params: impl IntoIterator<Item = impl Into<Param>>,
+        results: impl IntoIterator<Item = impl Into<Param>>,
+        named: usize,
+    ) -> Self {
+        Self {
+            named: self.named.map(|_| named as u32),
+            attributes: self.attributes,
+            convention: self.convention.clone(),
+            ..Self::new(params, results)
+        }
+    }
+
+    /// The name of the calling convention, unless it is the target's usual one.
+    pub fn convention(&self) -> Option<&str> {
+        self.convention.as_deref()
     }
 
     /// The parameters, in order.
@@ -65,6 +104,8 @@ bitflags::bitflags! {
         const RETURNS_TWICE = 1;
         /// It is seldom called.
         const COLD = 1 << 1;
+        /// It may not be the C library's function of its name.
+        const NO_BUILTIN = 1 << 2;
     }
 }
 
@@ -108,6 +149,9 @@ pub enum Passing {
     SignExtended,
     /// A narrow unsigned integer.
     ZeroExtended,
+    /// A further member of one argument or result with the one before it. Some conventions put
+    /// either all members in registers or none.
+    Joined,
     /// A pointer to an aggregate, of which the callee gets a copy.
     ByValue(Aggregate),
     /// A pointer to the place for the aggregate that the function returns in C's terms.
@@ -117,23 +161,26 @@ pub enum Passing {
 /// A C struct, union or complex number, as far as calling conventions look at it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Aggregate {
-    size: u32,
+    // Seven bytes with no alignment, so that an `Op` that carries one takes eight.
+    size: [u8; 4],
     align: Align,
     float_bits: u8,
-    irregular: bool,
-    complex: bool,
+    flags: u8,
 }
 
 impl Aggregate {
+    const IRREGULAR: u8 = 1;
+    const COMPLEX: u8 = 2;
+
     /// An aggregate of this size in bytes.
     pub const fn new(size: u32, align: Align) -> Self {
-        Self { size, align, float_bits: 0, irregular: false, complex: false }
+        Self { size: size.to_le_bytes(), align, float_bits: 0, flags: 0 }
     }
 
     /// Notes that some member, at any depth, is a flexible array or is not 1, 2, 4 or 8 bytes long.
     /// GCC keeps such an aggregate in memory where it would return another in registers.
     pub const fn irregular(self) -> Self {
-        Self { irregular: true, ..self }
+        Self { flags: self.flags | Self::IRREGULAR, ..self }
     }
 
     /// Notes that it holds floats of type `element` and nothing else, with no padding.
@@ -143,12 +190,12 @@ impl Aggregate {
 
     /// Notes that it is a `_Complex` number rather than a struct of two members.
     pub const fn complex(self) -> Self {
-        Self { complex: true, ..self }
+        Self { flags: self.flags | Self::COMPLEX, ..self }
     }
 
     /// The size in bytes.
     pub const fn size(self) -> u32 {
-        self.size
+        u32::from_le_bytes(self.size)
     }
 
     /// The alignment.
@@ -158,20 +205,16 @@ impl Aggregate {
 
     /// See [`Self::irregular`].
     pub const fn is_irregular(self) -> bool {
-        self.irregular
+        self.flags & Self::IRREGULAR != 0
     }
 
     /// See [`Self::of_floats`].
     pub const fn float_element(self) -> Option<Type> {
-        match self.float_bits {
-            32 => Some(Type::F32),
-            64 => Some(Type::F64),
-            _ => None,
-        }
+        Type::float(self.float_bits as u32)
     }
 
     /// See [`Self::complex`].
     pub const fn is_complex(self) -> bool {
-        self.complex
+        self.flags & Self::COMPLEX != 0
     }
 }

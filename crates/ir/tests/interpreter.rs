@@ -138,3 +138,95 @@ fn what_is_undefined_stops_the_program() {
     }
     assert!(matches!(run_on(&BIG, "%r = abs i8 0").unwrap_err().cause(), Cause::Invalid(_)));
 }
+
+/// Checks an operation on `%a` and `%b` against the host's floats.
+macro_rules! check_floats {
+    ($float:ident) => {{
+        let cases: &[(&str, fn($float, $float) -> $float)] = &[
+            ("%r = fadd %a, %b", |a, b| a + b),
+            ("%r = fdiv %a, %b", |a, b| a / b),
+            ("%r = frem %a, %b", |a, b| a % b),
+            ("%r = fma %a, %b, %a", |a, b| a.mul_add(b, a)),
+            ("%m = fmul %a, %b\n%r = fsqrt %m", |a, b| (a * b).sqrt()),
+            ("%r = ffloor %a", |a, _| a.floor()),
+            ("%r = fround %a", |a, _| a.round()),
+            ("%r = fround_even %a", |a, _| a.round_ties_even()),
+            ("%w = fconvert.f128 %a\n%d = fdiv %w, 3\n%r = fconvert.T %d", |a, _| a / 3.0),
+        ];
+        let (tiny, huge) = ($float::from_bits(5), $float::MAX);
+        let values = [0.0, -0.0, 1.0, 2.5, -3.5, 0.1, 4.0, 1e20, tiny, huge, $float::INFINITY];
+        for (body, expected) in cases {
+            let text = format!("func @f(%a: T, %b: T) -> T {{\n{body}\nreturn %r\n}}");
+            let module = text::parse(text.replace('T', stringify!($float))).unwrap();
+            let mut interpreter = Interpreter::new(&module, &BIG).unwrap();
+            for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+                let found = interpreter.call("f", &[a, b].map(|it| it.to_bits().into())).unwrap();
+                let expected = Some(expected(a, b)).filter(|it| !it.is_nan());
+                assert_eq!(found, [expected.map(|it| it.to_bits().into())], "{body} on {a}, {b}");
+            }
+        }
+    }};
+}
+
+#[test]
+fn floats_behave_as_the_hosts() {
+    check_floats!(f32);
+    check_floats!(f64);
+}
+
+fn result_of(layout: &DataLayout, ty: &str, body: &str) -> Option<i128> {
+    let module = text::parse(format!("func @f() -> {ty} {{\n{body}\nreturn %r }}")).unwrap();
+    Interpreter::new(&module, layout).unwrap().call("f", &[]).unwrap()[0]
+}
+
+#[test]
+fn halves_and_quads_round_to_nearest() {
+    for (ty, body, expected) in [
+        ("f16", "%r = fsqrt f16 2", Some(0x3da8)),
+        ("f16", "%r = u_to_f.f16 i32 2049", Some(0x6800)),
+        ("f16", "%r = u_to_f.f16 i32 2051", Some(0x6802)),
+        ("f16", "%r = s_to_f.f16 i200 -65520", Some(0xfc00)),
+        ("f16", "%r = fconvert.f16 f64 6e-8", Some(1)),
+        ("f128", "%r = fsqrt f128 2", Some(0x3fff_6a09_e667_f3bc_c908_b2fb_1366_ea95)),
+        ("f128", "%r = fdiv f128 1, 3", Some(0x3ffd_5555_5555_5555_5555_5555_5555_5555)),
+        ("i128", "%r = f_to_s.i128 f128 -1e30", Some(-(10_i128.pow(30)))),
+        ("i8", "%r = f_to_u.i8 f128 256", None),
+    ] {
+        assert_eq!(result_of(&BIG, ty, body), expected, "{body}");
+    }
+}
+
+#[test]
+fn lanes_are_in_the_order_of_memory() {
+    for (body, big, little) in [
+        ("%r = bitcast.i16 i8x2 <1, 2>", Some(0x0102), Some(0x0201)),
+        ("%b = bitcast.i3 i1x3 <1, 1, 0>\n%r = zext.i16 %b", Some(6), Some(3)),
+        ("%s = slot 4\nstore %s, i16x2 <7, 9>\n%r = load.i16 %s+2", Some(9), Some(9)),
+        ("%v = bitcast.i16x2 i32 0x10002\n%r = extract_lane %v, 0", Some(1), Some(2)),
+        (
+            "%v = shuffle i8x2 <1, 2>, <3, 4>, i32x2 <3, 0>\n%r = bitcast.i16 %v",
+            Some(0x401),
+            Some(0x104),
+        ),
+        ("%v = add i16x2 <undefined, -1>, 3\n%r = extract_lane %v, 1", Some(2), Some(2)),
+        ("%r = reduce smin i16x3 <4, -2, 7>, i16 0", Some(-2), Some(-2)),
+        ("%r = extract_lane i16x2 5, 2", None, None),
+    ] {
+        let found =
+            [BIG, DataLayout::new(ByteOrder::Little, 4, 4)].map(|it| result_of(&it, "i16", body));
+        assert_eq!(found, [big, little], "{body}");
+    }
+}
+
+#[test]
+fn the_host_supplies_intrinsics_and_nobody_supplies_assembly() {
+    assert_eq!(run_on(&BIG, "%r = intrinsic.i32 reads \"first_byte\"(@table)"), Ok(Some(1)));
+    for (body, cause) in [
+        ("%r = intrinsic.i32 \"other\"", Cause::Undefined("other".into())),
+        ("%r = asm.i32 \"\", out \"r\"", Cause::TargetSpecific),
+        ("%r = read_register.i32 \"r0\"", Cause::TargetSpecific),
+        ("trap_with 7\na(%r: i32):", Cause::TrapWith(7)),
+    ] {
+        assert_eq!(run_on(&BIG, body).unwrap_err().cause(), &cause);
+    }
+}

@@ -47,8 +47,8 @@ fn programs_use_every_operation_with_a_defined_result() {
             has_irreducible |= Loops::new(&cfg, &Dominators::new(&cfg)).is_irreducible();
         }
     }
-    // All but `return_address`, `frame_address`, `trap` and `unreachable`.
-    assert_eq!(names.len(), 101);
+    // All but those that end the program, or whose results depend on the target.
+    assert_eq!(names.len(), 107);
     assert!(has_irreducible);
 }
 
@@ -57,9 +57,9 @@ fn features_can_be_left_out() {
     for seed in 0..30 {
         let module = Generator::new(4).with_features(Features::empty()).generate(seed);
         let text: String = module.functions().iter().map(ToString::to_string).collect();
-        for word in
-            ["i64", "f32", "f64", "atomic", "va_", "by_value", "alloca", "wide_", "indirect"]
-        {
+        for word in [
+            "i64", "f32", "f64", "atomic", "va_", "by_value", "alloca", "wide_", "indirect", "lane",
+        ] {
             assert!(!text.contains(word), "seed {seed} has {word}");
         }
     }

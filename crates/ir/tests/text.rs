@@ -1,7 +1,10 @@
 //! The text form: what it prints, what it forgives and what it refuses.
 
 use tombolo_ir::text::parse;
-use tombolo_ir::{Block, Edge, Function, Op, Sig, Signature, Symbol, Type, Value, Verifier};
+use tombolo_ir::{
+    Block, Edge, Function, Interpreter, Op, Sig, Signature, Symbol, Type, Value, Verifier,
+};
+use tombolo_target::{ByteOrder, DataLayout};
 
 const EVERYTHING: &str = include_str!("everything.tir");
 
@@ -13,11 +16,31 @@ fn every_construct_prints_as_it_was_read() {
 }
 
 #[test]
-fn the_manuals_example_is_valid() {
-    let example = include_str!("../../../docs/ir.md").split("```").nth(1).unwrap();
-    let module = parse(example.strip_prefix("text").unwrap()).unwrap();
-    Verifier::new(4).module(&module).unwrap();
-    assert!(module.to_string().contains("v6 = load.i32 v5, align 4"));
+fn the_manuals_examples_are_valid() {
+    let blocks = include_str!("../../../docs/ir.md").split("```").skip(1).step_by(2);
+    let examples: Vec<_> = blocks.filter(|block| block.contains("func @")).collect();
+    assert_eq!(examples.len(), 3);
+    for example in examples {
+        Verifier::new(4).module(&parse(example.strip_prefix("text").unwrap()).unwrap()).unwrap();
+    }
+}
+
+#[test]
+fn floats_of_every_width_print_as_the_same_bits() {
+    for (ty, bits) in [("f16", 16), ("f128", 128)] {
+        let numbers =
+            (0..300_u128).map(|it| it.wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835));
+        let edges =
+            [1, 1 << 63, 1 << 127, 0x7fff << 112, u128::MAX].map(|it: u128| it << (128 - bits));
+        for number in numbers.chain(edges).map(|it| it >> (128 - bits)) {
+            let module = parse(format!("func @f() -> {ty} {{ return {number:#x} }}")).unwrap();
+            let again = parse(module.to_string()).unwrap();
+            let results = Interpreter::new(&again, &DataLayout::new(ByteOrder::Big, 4, 4))
+                .unwrap()
+                .call("f", &[]);
+            assert_eq!(results, Ok(vec![Some(number.cast_signed())]), "{module}");
+        }
+    }
 }
 
 #[test]
@@ -66,6 +89,15 @@ fn errors_give_their_place_and_cause() {
         ("func @f(%a: i8) { %b = abs ^i16 %a }", "has type i8, not i16"),
         ("func @f(%a: i8) { ^%b = sadd_overflow %a, 1 }", "2 results"),
         ("func @f(%a: ptr) { %b = load.i8 ^%a+1 }", "not a slot"),
+        ("func @f(%a: i8x2) { %b = add %a, ^<1, 2, 3> }", "a type such as `i32x3`"),
+        ("func @f(%a: i8x2) { %b = add %a, <1, ^256> }", "not a value of type i8"),
+        ("func @f(%a: ^i8x0) { }", "expected a type"),
+        ("func @f(%a: f16) { %b = fadd %a, ^1e }", "not a value of type f16"),
+        ("func @f() { trap_with ^65536 }", "too large"),
+        ("func @f() { asm \"\", ^inout \"r\" }", "expected one of out"),
+        ("func @f(%a: i8) { home node0 in ^%a }", "in or behind a slot"),
+        ("debug ^node1 = block", "counts up from 0"),
+        ("debug node0 = block ^colour 3", "no field `colour`"),
     ] {
         let error = parse(text.replace('^', "")).unwrap_err();
         assert!(error.to_string().contains(cause), "{text}: {error}");

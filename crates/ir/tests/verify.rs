@@ -50,9 +50,37 @@ fn instructions_keep_to_their_types() {
         ("%a = slot 0x7fffffff\n%c = slot 8", "frame is too large"),
         ("%a = slot 4, align 4, incoming", "only the back end"),
         ("trap", "a terminator ends its block"),
+        ("atomic fadd %p, %i", "a float"),
+        ("prefetch %p, locality 4", "from 0 to 3"),
+        ("thread_local @f", "not thread-local"),
+        ("tail_call @g() -> i32\nnext:", "must be those of this function"),
+        ("call @g(%i joined)", "nothing comes before"),
+        ("intrinsic \"\"", "a name is not empty"),
+        ("split.i32 %i", "a float or a vector"),
+        ("join.f64 %i", "number of operands is 1, but must be 2"),
+        ("asm \"%R1\", in \"r\" %i", "an operand that is not there"),
+        ("asm \"\", out \"r\"", "number of results is 0"),
+        ("asm \"\", in \"r\" %i, tied 0 %i", "tied to an output"),
+        ("asm.i32 \"\", out \"r\", tied 0 %i, tied 0 %i", "no other input"),
+        ("asm \"\", read \"m\" %i", "must be ptr"),
+        ("asm.i32 \"\", out \"=r\"", "no `=`"),
+        ("add %v, %i", "equally many lanes"),
+        ("zext.i32x2 %v", "equally many lanes"),
+        ("select i1x2 true, %v, %v", "equally many lanes"),
+        ("fadd %v, %v", "expected a float, found i8"),
+        ("bitcast.i16x4 %v", "same width"),
+        ("bitcast.ptrx2 ptrx4 undefined", "no pointers"),
+        ("load.i8x4 acquire %p", "a scalar of"),
+        ("switch %v, next\nnext:", "an integer"),
+        ("extract_lane %i, 0", "a vector"),
+        ("insert_lane %v, %i, 0", "operand 2 is i32, but must be i8"),
+        ("vector.i8x4 %b, %b", "must be 4"),
+        ("shuffle %v, %v, i32x2 <0, 8>", "names lanes"),
+        ("%m = zext.i32x4 %v\nshuffle %v, %v, %m", "the mask is a constant"),
+        ("reduce fadd %v", "lanes that the operation works on"),
     ] {
         assert_refused(
-            &format!("func @f(%i: i32, %b: i8, %f: f32, %p: ptr) {{\n{line}\nreturn }}"),
+            &format!("func @f(%i: i32, %b: i8, %f: f32, %p: ptr, %v: i8x4) {{\n{line}\nreturn }}"),
             cause,
         );
     }
@@ -152,4 +180,38 @@ fn everything_is_defined_once() {
         module.add_data(Data::new(symbol, vec![DataItem::Number { bytes: 3, value: 0 }]));
     });
     assert_eq!(odd, Fault::Rule("a number has 1, 2, 4 or 8 bytes"));
+}
+
+#[test]
+fn thread_locals_and_handlers_keep_their_rules() {
+    for (text, cause) in [
+        ("func @f() { load.i8 @x\nreturn }", "no constant"),
+        ("data @y { ptr @x }", "no constant"),
+        ("func @f() stack_limit(load @x, 1) { return }", "no constant"),
+        ("alias @y = @x", "an alias is thread-local"),
+        ("func @f() thread_local local_exec { return }", "only data"),
+        ("func @f() -> i8 interrupt { return 0 }", "has no results"),
+    ] {
+        assert_refused(&format!("data @x thread_local local_exec {{ i8 0 }}\n{text}"), cause);
+    }
+}
+
+#[test]
+fn debug_information_has_no_stray_id_and_no_endless_chain() {
+    for (text, cause) in [
+        ("debug node1 = pointer type node2", "in debug node1: it refers to a debug entry"),
+        ("debug node1 = pointer type node0", "not a type"),
+        ("debug node1 = struct (node9)", "a debug entry that does not exist"),
+        ("debug node1 = block file file1", "a file that does not exist"),
+        ("debug node1 = block in node1", "scopes form a cycle"),
+        ("debug node1 = struct\ndebug loc0 = file0:1 in node1", "in a function or a block"),
+        ("debug loc0 = file0:1 in node0 inlined loc0", "inlined calls form a cycle"),
+        ("func @f() { at loc0\nreturn }", "in @f: it refers to a location"),
+        ("func @f() debug node1 { return }\ndebug node1 = block", "is no function"),
+        ("func @f(%p: ptr) { home node0 behind %p\nreturn }", "only a variable"),
+    ] {
+        let module = parse(format!("debug file0 = \"a\"\ndebug node0 = function\n{text}")).unwrap();
+        let error = Verifier::new(4).module(&module).expect_err(text);
+        assert!(error.to_string().contains(cause), "{text}: {error}");
+    }
 }

@@ -2,22 +2,27 @@
 //! before its definition, and handles what is the same on every target.
 
 use tombolo_ir::{Block, CallAttributes, Def, Function, FunctionAttributes, Hints, Inst, Op, Sig};
-use tombolo_mir::{self as mir, Marks, Operand, Properties, pseudo};
+use tombolo_mir::{self as mir, Constant, Marks, Operand, Properties, StackLimit, pseudo};
+use tombolo_target::Reg;
 
+use crate::assembly::check_reserved;
 use crate::lower::Interfaces;
-use crate::{Context, Error, Legal, Selector};
+use crate::{Addressing, Context, Error, Legal, Selector};
 
 /// Turns a legal function into machine IR in SSA form, with the same blocks and slots.
 pub fn select(context: Context<'_>, legal: &Legal) -> Result<mir::Function, Error> {
     let Legal { function: ir, flow, interfaces } = legal;
     let mut output = mir::Function::new(ir.symbol(), properties(context, ir));
     for block in ir.blocks() {
-        output.add_block(flow.frequency(block));
+        output.add_block(flow.as_ref().map_or(1.0, |flow| flow.frequency(block)));
     }
     for (_, &slot) in ir.slots() {
         output.add_slot(slot);
     }
-    let mut selector = Selector::new(context, ir, flow, output);
+    output.preserve(interfaces.own.units);
+    interfaces.guard.into_iter().for_each(|slot| output.set_guard(slot));
+    ir.target_attributes().for_each(|(key, value)| output.add_attribute(key, value));
+    let mut selector = Selector::new(context, ir, flow.as_ref(), output);
     let mut reversed = Vec::new();
     for block in ir.blocks().rev() {
         selector.block = block;
@@ -25,6 +30,11 @@ pub fn select(context: Context<'_>, legal: &Legal) -> Result<mir::Function, Erro
             let op = ir.op(inst);
             if op.has_side_effects() || ir.results(inst).any(|result| selector.is_needed(result)) {
                 selector.select_inst(inst, interfaces).map_err(|error| error.at(ir, inst))?;
+                if context.is_described {
+                    let location =
+                        ir.position(inst).location().map_or(0, |it| it.index() as u32 + 1);
+                    selector.pending.iter_mut().for_each(|it| it.set_location(location));
+                }
                 reversed.extend(selector.pending.drain(..).rev());
             }
             if op.is_terminator() {
@@ -43,6 +53,13 @@ pub fn select(context: Context<'_>, legal: &Legal) -> Result<mir::Function, Erro
         selector.output[block].insts = reversed.drain(..).rev().collect();
     }
     selector.drop_moved_constants();
+    if let Some(limit) = ir.stack_limit() {
+        let vreg = selector.temporary();
+        let address =
+            context.target.constant(&mut selector, vreg, Constant::Address(limit.symbol, 0));
+        selector.output.set_stack_limit(StackLimit::new(address, limit.is_stored, limit.code));
+    }
+    check_reserved(context.machine, &selector.output)?;
     Ok(selector.output)
 }
 
@@ -50,9 +67,14 @@ fn properties(context: Context<'_>, ir: &Function) -> Properties {
     let mut properties = Properties::empty();
     properties.set(Properties::UNOPTIMIZED, !context.optimize);
     properties.set(Properties::SMALL, crate::is_small(ir));
+    properties.set(Properties::POSITION_INDEPENDENT, context.addressing != Addressing::Fixed);
+    properties.set(Properties::DESCRIBED, context.is_described);
+    let has = |attribute| ir.attributes().contains(attribute);
+    properties.set(Properties::INTERRUPT, has(FunctionAttributes::INTERRUPT));
+    properties.set(Properties::NAKED, has(FunctionAttributes::NAKED));
     properties.set(
         Properties::FRAME_POINTER,
-        ir.attributes().contains(FunctionAttributes::FRAME_POINTER),
+        has(FunctionAttributes::FRAME_POINTER) && !has(FunctionAttributes::NAKED),
     );
     properties
 }
@@ -63,6 +85,29 @@ impl Selector<'_> {
         let args = ir.args(inst);
         let selected = match ir.op(inst) {
             Op::Call(sig) => self.call(inst, sig, interfaces),
+            Op::TailCall(sig) => {
+                let call = self.call(inst, sig, interfaces).marked(Marks::MUST_JUMP);
+                self.emit(call);
+                mir::Inst::new(pseudo::RETURN, &[])
+            }
+            Op::Asm(id, _) => return self.assembly(inst, id, &interfaces.assemblies[&id]),
+            Op::ReadRegister(name) => {
+                copy(self.reg(ir.result(inst)), self.reserved_register(ir.name(name), inst)?)
+            }
+            Op::WriteRegister(name) => {
+                let register = self.reserved_register(ir.name(name), inst)?;
+                if register == machine.stack_pointer() {
+                    self.output.add_properties(Properties::DYNAMIC_STACK);
+                }
+                let value = self.reg(args[0]);
+                self.emit(mir::Inst::new(pseudo::BARRIER, &[]));
+                copy(register, value)
+            }
+            Op::TrapWith(code) => {
+                self.context.target.select(self, inst)?;
+                self.pending[0] = self.pending[0].clone().with_trap_code(code);
+                return Ok(());
+            }
             Op::Jump => mir::Inst::new(pseudo::JUMP, &[]),
             Op::Unreachable => mir::Inst::new(pseudo::UNREACHABLE, &[]),
             Op::Return => {
@@ -101,14 +146,30 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// The register with this name that `inst` reads or writes. No value may ever be put there.
+    fn reserved_register(&self, name: &str, inst: Inst) -> Result<Reg, Error> {
+        let machine = self.context.machine;
+        let mut rows = machine.registers().iter();
+        let named = rows.position(|row| row.name().eq_ignore_ascii_case(name));
+        let register =
+            if name == "sp" { Some(machine.stack_pointer()) } else { named.map(Reg::at) };
+        let is_word = self.ir.args(inst).len() + self.ir.results(inst).len() == 1;
+        register
+            .filter(|&it| is_word && machine.always_reserved().contains(machine.units(it)))
+            .ok_or_else(|| {
+                Error::unsupported(format!("a global variable in the register `{name}`"))
+            })
+    }
+
     fn call(&mut self, inst: Inst, sig: Sig, interfaces: &Interfaces) -> mir::Inst {
         let (ir, interface) = (self.ir, interfaces.of_call(sig));
         if ir.sig(sig).attributes().contains(CallAttributes::RETURNS_TWICE) {
             self.output.add_properties(Properties::CALLS_RETURNS_TWICE);
         }
         self.constants.calls += 1;
+        self.must_jump = ir.op(inst).is_terminator();
         let mut call = self.context.target.call(self, ir.args(inst)[0]);
-        call.push(Operand::Clobbers(self.output.add_clobbers(self.context.convention.clobbers())));
+        call.push(Operand::Clobbers(self.output.add_clobbers(interface.units)));
         for (&value, &register) in ir.args(inst)[1..].iter().zip(&interface.args) {
             if ir.def(value) != Def::Undefined {
                 call.push(Operand::input(self.own_reg(value)).fixed(register));
@@ -132,26 +193,23 @@ impl Selector<'_> {
     }
 
     fn select_edges(&mut self, block: Block) {
-        let (ir, edges, probabilities) =
-            (self.ir, self.ir.edges(block), self.flow.probabilities(block));
+        let (ir, edges, flow) = (self.ir, self.ir.edges(block), self.flow);
         let chosen = self.chosen_edges.take();
-        let count = chosen.as_ref().map_or(edges.len(), Vec::len);
-        let index_of =
-            |position: usize| chosen.as_ref().map_or(position, |chosen| chosen[position]);
-        let total: f32 = (0..count).map(|position| probabilities[index_of(position)]).sum();
-        let selected: smallvec::SmallVec<[mir::Edge; 2]> = (0..count)
-            .map(|position| {
-                let edge = &edges[index_of(position)];
-                let mut selected =
-                    mir::Edge::new(edge.target, probabilities[index_of(position)] / total);
+        let indices = (0..chosen.as_ref().map_or(edges.len(), Vec::len))
+            .map(|position| chosen.as_ref().map_or(position, |chosen| chosen[position]));
+        let weight = |index: usize| flow.map_or(1.0, |flow| flow.probabilities(block)[index]);
+        let total: f32 = indices.clone().map(weight).sum();
+        for index in indices {
+            let edge = &edges[index];
+            let mut selected = mir::Edge::new(edge.target, weight(index) / total);
+            if !edge.args().is_empty() {
                 selected.args = edge.args().iter().map(|&arg| self.own_reg(arg)).collect();
-                if let Some(Def::Symbol(label, _)) = edge.case().map(|case| ir.def(case)) {
-                    selected.label = Some(label);
-                }
-                selected
-            })
-            .collect();
-        self.output[block].set_edges(selected);
+            }
+            if let Some(Def::Symbol(label, _)) = edge.case().map(|case| ir.def(case)) {
+                selected.label = Some(label);
+            }
+            self.output[block].push_edge(selected);
+        }
     }
 }
 

@@ -1,12 +1,15 @@
 //! What a target's selection rules see: the IR around an instruction, and where their own go.
 
 use rustc_hash::FxHashMap;
-use tombolo_ir::{Block, Def, Function, Op, Symbol, SymbolData, Value};
-use tombolo_mir::{self as mir, Properties, TableId, VReg};
+use tombolo_ir::{
+    Block, Def, Function, Linkage, Op, Signature, Symbol, SymbolData, SymbolKind, TlsModel, Value,
+};
+use tombolo_mir::{self as mir, Operand, Properties, TableId, VReg};
 use tombolo_opt::{Flow, Uses};
+use tombolo_target::ClassId;
 
-use crate::Context;
 use crate::constants::Constants;
+use crate::{Addressing, Context};
 
 /// Selects the instructions of one function, last first.
 ///
@@ -15,7 +18,7 @@ use crate::constants::Constants;
 pub struct Selector<'a> {
     pub(crate) context: Context<'a>,
     pub(crate) ir: &'a Function,
-    pub(crate) flow: &'a Flow,
+    pub(crate) flow: Option<&'a Flow>,
     pub(crate) output: mir::Function,
     pub(crate) block: Block,
     /// The instructions for the IR instruction at hand, in order.
@@ -25,6 +28,8 @@ pub struct Selector<'a> {
     pub(crate) constants: Constants,
     /// The IR edges that the block's machine edges stand for, if not all.
     pub(crate) chosen_edges: Option<Vec<usize>>,
+    pub(crate) word_class: ClassId,
+    pub(crate) must_jump: bool,
     uses: Uses,
     vregs: Vec<Option<VReg>>,
 }
@@ -33,7 +38,7 @@ impl<'a> Selector<'a> {
     pub(crate) fn new(
         context: Context<'a>,
         ir: &'a Function,
-        flow: &'a Flow,
+        flow: Option<&'a Flow>,
         output: mir::Function,
     ) -> Self {
         Self {
@@ -46,6 +51,8 @@ impl<'a> Selector<'a> {
             at_entry: Vec::new(),
             constants: Constants::default(),
             chosen_edges: None,
+            word_class: context.target.word_class(),
+            must_jump: false,
             uses: Uses::new(ir),
             vregs: vec![None; ir.value_count()],
         }
@@ -60,6 +67,57 @@ impl<'a> Selector<'a> {
     /// One of the module's symbols.
     pub fn symbol(&self, symbol: Symbol) -> &'a SymbolData {
         &self.context.symbols[symbol]
+    }
+
+    /// Whether the code must run at any address.
+    pub fn is_position_independent(&self) -> bool {
+        self.context.addressing != Addressing::Fixed
+    }
+
+    /// Whether the linker knows how far a symbol is from the code. If not, its address is in the
+    /// global offset table, and calls go through the procedure linkage table.
+    pub fn is_direct(&self, symbol: Symbol) -> bool {
+        !self.is_position_independent()
+            || self.is_own(self.symbol(symbol)) && !self.may_be_missing(symbol)
+    }
+
+    /// Whether a symbol is weak and from elsewhere. It may then be at 0, which is no distance that
+    /// a PC-relative form can be trusted to reach.
+    pub fn may_be_missing(&self, symbol: Symbol) -> bool {
+        let data = self.symbol(symbol);
+        data.linkage == Linkage::Weak && data.kind() == SymbolKind::Undefined
+    }
+
+    /// Whether a symbol is sure to be in the executable or the library that this code will be in.
+    fn is_own(&self, data: &SymbolData) -> bool {
+        match data.kind() {
+            SymbolKind::Label(_) => true,
+            SymbolKind::Undefined => data.binds_locally(),
+            _ => data.binds_locally() || self.context.addressing != Addressing::Pic,
+        }
+    }
+
+    /// The quickest way to a thread-local symbol that its declaration and the addressing allow.
+    pub fn tls_model(&self, symbol: Symbol) -> TlsModel {
+        let data = self.symbol(symbol);
+        let implied = match (self.context.addressing, self.is_own(data)) {
+            (Addressing::Pic, false) => TlsModel::GeneralDynamic,
+            (Addressing::Pic, true) => TlsModel::LocalDynamic,
+            (_, false) => TlsModel::InitialExec,
+            (_, true) => TlsModel::LocalExec,
+        };
+        data.thread_local.map_or(implied, |declared| declared.max(implied))
+    }
+
+    /// Whether the call at hand is sure to become a jump, after the epilogue.
+    pub fn must_jump(&self) -> bool {
+        self.must_jump
+    }
+
+    /// The operand that says what an ordinary call destroys.
+    pub fn call_clobbers(&mut self) -> Operand {
+        let units = self.context.convention.clobbers(&Signature::default());
+        Operand::Clobbers(self.output.add_clobbers(units))
     }
 
     /// The machine function, to add constants and clobbers to.
@@ -122,10 +180,10 @@ impl<'a> Selector<'a> {
         }
         match self.ir.def(value) {
             Def::Result(_) | Def::Param(_) => {
-                let vreg = self.temporary();
+                let vreg = self.output.add_vreg(self.class_of(value));
                 *self.vregs[value.index()].insert(vreg)
             }
-            constant => self.constant(constant),
+            _ => self.constant_value(value, true),
         }
     }
 
@@ -135,14 +193,21 @@ impl<'a> Selector<'a> {
     pub fn own_reg(&mut self, value: Value) -> VReg {
         match self.ir.def(value) {
             Def::Result(_) | Def::Param(_) => self.reg(value),
-            constant => self.own_constant(constant),
+            _ => self.constant_value(value, false),
         }
+    }
+
+    #[inline]
+    pub(crate) fn class_of(&self, value: Value) -> ClassId {
+        let ty = self.ir.ty(value);
+        let own = if ty.is_int() { None } else { self.context.target.class_of(ty) };
+        own.unwrap_or(self.word_class)
     }
 
     /// A new register for a word.
     #[inline]
     pub fn temporary(&mut self) -> VReg {
-        self.output.add_vreg(self.context.target.word_class())
+        self.output.add_vreg(self.word_class)
     }
 
     /// Emits an instruction after those emitted so far for this IR instruction.

@@ -10,9 +10,6 @@ use crate::input::{Binding, Class};
 use crate::layout::Output;
 use crate::{LinkError, Program};
 
-/// A loader that maps the file needs offsets and addresses to agree modulo this.
-const PAGE_SIZE: u64 = 0x1000;
-
 type Section = (Output, Vec<u8>);
 
 impl Program {
@@ -44,8 +41,9 @@ impl Program {
         let runs = || loaded.chunk_by(|left, right| shift(left) == shift(right));
         writer.write_program_headers_placeholder(runs().count() as u32);
         let mut offsets = Vec::new();
-        let segments: Vec<_> =
-            runs().map(|run| write_segment(&mut writer, run, &mut offsets)).collect();
+        let segments: Vec<_> = runs()
+            .map(|run| write_segment(&mut writer, run, self.page_size, &mut offsets))
+            .collect();
         for (_, bytes) in debug {
             offsets.push(writer.offset());
             writer.write(bytes);
@@ -136,10 +134,11 @@ impl Program {
 fn write_segment(
     writer: &mut SinglePhaseWriter<'_>,
     sections: &[Section],
+    page_size: u64,
     offsets: &mut Vec<u64>,
 ) -> ProgramHeader {
     let (first, last) = (&sections[0].0, &sections[sections.len() - 1].0);
-    let start = writer.offset() + first.address.wrapping_sub(writer.offset()) % PAGE_SIZE;
+    let start = writer.offset() + first.address.wrapping_sub(writer.offset()) % page_size;
     writer.pad_until(start);
     let mut p_flags = elf::PF_R;
     for (section, bytes) in sections {
@@ -163,6 +162,6 @@ fn write_segment(
         p_paddr: first.load_address,
         p_filesz: writer.offset() - start,
         p_memsz: last.end() - first.address,
-        p_align: PAGE_SIZE,
+        p_align: page_size,
     }
 }

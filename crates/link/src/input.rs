@@ -12,6 +12,14 @@ use crate::{LinkError, Reference};
 /// More would make an image of padding.
 const LARGEST_ALIGNMENT: u64 = 1 << 24;
 
+/// They are stored in the image, with the other first values.
+const MOST_THREAD_LOCAL_ZEROS: u64 = 1 << 24;
+
+/// The section of all thread-local variables, whatever the objects call theirs.
+pub(crate) const THREAD_DATA: &str = ".tdata";
+/// The section in which the compiler lists each trap's address and code.
+pub(crate) const TRAPS: &str = ".tombolo.traps";
+
 pub(crate) struct Object {
     pub(crate) name: String,
     /// By ELF index. Those that are no part of a program are `None`.
@@ -194,10 +202,10 @@ fn read_section<Elf: FileHeader>(
     let (header, endian) = (section.elf_section_header(), section.elf_file().endian());
     let (name, has) = (section.name()?, |flag| header.sh_flags(endian).contains(flag));
     let class = if has(elf::SHF_TLS) {
-        return Err(format!("{name}: thread-local storage is not supported").into());
+        Class::Data
     } else if has(elf::SHF_COMPRESSED) {
         return Err(format!("{name}: compressed sections are not supported").into());
-    } else if !has(elf::SHF_ALLOC) && name.starts_with(".debug_") {
+    } else if !has(elf::SHF_ALLOC) && (name.starts_with(".debug_") || name == TRAPS) {
         Class::Debug
     } else if !has(elf::SHF_ALLOC) {
         return Ok(None);
@@ -211,7 +219,13 @@ fn read_section<Elf: FileHeader>(
         Class::ReadOnly
     };
 
-    let bytes = section.data()?.to_vec();
+    let mut bytes = section.data()?.to_vec();
+    if has(elf::SHF_TLS) && bytes.is_empty() {
+        if section.size() > MOST_THREAD_LOCAL_ZEROS {
+            return Err(format!("{name}: thread-local zeros may take up to 16 MiB").into());
+        }
+        bytes.resize(section.size() as usize, 0);
+    }
     let relocations = section.relocations().map(|(offset, relocation)| {
         let symbol = match relocation.target() {
             RelocationTarget::Symbol(index) => index.0,
@@ -229,7 +243,7 @@ fn read_section<Elf: FileHeader>(
     // Type 0 does nothing, on every processor.
     let relocations = relocations.filter(|it| !matches!(it, Ok(Relocation { number: 0, .. })));
     Ok(Some(Section {
-        name: name.into(),
+        name: if has(elf::SHF_TLS) { THREAD_DATA } else { name }.into(),
         class,
         size: if class == Class::Zeros { section.size() } else { bytes.len() as u64 },
         alignment: checked_alignment(name, section.align())?,

@@ -1,6 +1,6 @@
 //! The symbols that the linker defines if no object does. GNU ld has most under the same names.
 
-use crate::input::Class;
+use crate::input::{Class, THREAD_DATA};
 use crate::layout::TABLE;
 
 /// An address that follows from the layout.
@@ -11,6 +11,8 @@ pub(crate) enum Landmark<'a> {
     EndOfAll(Class),
     /// Where the first values of the variables are loaded.
     DataInImage,
+    /// That of a thread which uses the first values of its variables in place.
+    ThreadPointer,
 }
 
 impl<'a> Landmark<'a> {
@@ -26,6 +28,9 @@ impl<'a> Landmark<'a> {
             "_end" | "end" => Self::EndOfAll(Class::Zeros),
             "__data_load" => Self::DataInImage,
             "__data_start" => Self::Start(".data"),
+            "__tdata_start" => Self::Start(THREAD_DATA),
+            "__tdata_end" => Self::End(THREAD_DATA),
+            "__thread_pointer" => Self::ThreadPointer,
             "__bss_start" => Self::Start(".bss"),
             "__preinit_array_start" => Self::Start(".preinit_array"),
             "__preinit_array_end" => Self::End(".preinit_array"),

@@ -4,17 +4,17 @@
 //! order of [`USUAL`], and the rest follow as they first appear.
 
 use rustc_hash::FxHashMap;
-use tombolo_elf::Relocate;
+use tombolo_elf::{Relocate, TableEntry};
 
 use crate::LinkError;
-use crate::input::Class;
+use crate::input::{Class, THREAD_DATA};
 use crate::landmark::Landmark;
 use crate::resolve::{Item, Resolved};
 
 pub(crate) const TABLE: &str = ".got";
 
 /// Each also takes the sections whose names continue with a dot. The empty ones mark addresses.
-const USUAL: [(&str, Class); 13] = [
+const USUAL: [(&str, Class); 14] = [
     (".init", Class::Code),
     (".text", Class::Code),
     (".fini", Class::Code),
@@ -27,6 +27,7 @@ const USUAL: [(&str, Class); 13] = [
     (".dtors", Class::ReadOnly),
     (TABLE, Class::ReadOnly),
     (".data", Class::Data),
+    (THREAD_DATA, Class::Data),
     (".bss", Class::Zeros),
 ];
 
@@ -70,8 +71,10 @@ pub(crate) struct Layout {
     pub(crate) outputs: Vec<Output>,
     /// The output and the address of each kept section.
     pub(crate) places: FxHashMap<Item, (usize, u64)>,
-    /// The offset in the global offset table of each symbol that has an entry there.
-    pub(crate) table_entries: FxHashMap<Item, u64>,
+    /// The offset of each entry of the global offset table.
+    pub(crate) table_entries: FxHashMap<(Item, TableEntry), u64>,
+    table_size: u64,
+    thread_control_size: u64,
 }
 
 impl Layout {
@@ -81,10 +84,13 @@ impl Layout {
         target: &dyn Relocate,
     ) -> Result<Self, LinkError> {
         let word = u64::from(target.data_layout().pointer_size());
+        let (table_entries, table_size) = table_entries(resolved, target, word);
         let mut layout = Self {
             outputs: gather(resolved, placement, word),
             places: FxHashMap::default(),
-            table_entries: table_entries(resolved, target, word),
+            table_entries,
+            table_size,
+            thread_control_size: target.thread_control_size(),
         };
         layout.assign_addresses(resolved, placement, word)?;
         Ok(layout)
@@ -102,6 +108,10 @@ impl Layout {
                 self.outputs.iter().rfind(|output| output.class == class).map(Output::end)
             }
             Landmark::DataInImage => self.output(".data").map(|output| output.load_address),
+            Landmark::ThreadPointer => self.output(THREAD_DATA).map(|output| {
+                let gap = self.thread_control_size.next_multiple_of(output.alignment);
+                output.address.wrapping_sub(gap)
+            }),
         }
     }
 
@@ -133,7 +143,7 @@ impl Layout {
             };
             (output.address, output.load_address) = (next, next.wrapping_add(shift));
             if output.name == TABLE {
-                next = place(next, word, word * self.table_entries.len() as u64)?.end;
+                next = place(next, word, self.table_size)?.end;
             }
             for &member in &output.members {
                 let section = resolved.section(member).expect("only present sections are gathered");
@@ -216,17 +226,26 @@ fn order_by_priority(output: &mut Output, resolved: &Resolved) {
     }
 }
 
-fn table_entries(resolved: &Resolved, target: &dyn Relocate, word: u64) -> FxHashMap<Item, u64> {
-    let mut entries = FxHashMap::default();
+/// The offsets of the entries of the global offset table, and its size.
+fn table_entries(
+    resolved: &Resolved,
+    target: &dyn Relocate,
+    word: u64,
+) -> (FxHashMap<(Item, TableEntry), u64>, u64) {
+    let (mut entries, mut size) = (FxHashMap::default(), 0);
     for (item, section) in resolved.sections() {
-        for relocation in
-            section.relocations.iter().filter(|it| target.needs_table_entry(it.number))
-        {
-            let next = word * entries.len() as u64;
-            entries
-                .entry(resolved.follow(Item { index: relocation.symbol, ..item }))
-                .or_insert(next);
+        for relocation in &section.relocations {
+            let Some(kind) = target.table_entry(relocation.number) else { continue };
+            let symbol = resolved.follow(Item { index: relocation.symbol, ..item });
+            let words = match kind {
+                TableEntry::Address | TableEntry::ThreadOffset => 1,
+                TableEntry::ThreadVariable | TableEntry::ThreadModule => 2,
+            };
+            entries.entry((symbol, kind)).or_insert_with(|| {
+                size += words * word;
+                size - words * word
+            });
         }
     }
-    entries
+    (entries, size)
 }

@@ -7,10 +7,13 @@ use rustc_hash::FxHashSet;
 use tombolo_elf::Relocate;
 use tombolo_target::DataLayout;
 
-use crate::input::{Binding, Class, Value};
+use crate::input::{Binding, Class, TRAPS, Value};
 use crate::layout::{Layout, Output};
 use crate::relocate::Addresses;
 use crate::resolve::{Item, Resolved};
+
+/// A loader that maps a file needs offsets and addresses to agree modulo this.
+const USUAL_PAGE_SIZE: u64 = 0x1000;
 
 /// What a [`Linker`](crate::Linker) makes.
 pub struct Program {
@@ -23,6 +26,7 @@ pub struct Program {
     /// In order of address.
     pub(crate) symbols: Vec<Symbol>,
     files: Vec<String>,
+    pub(crate) page_size: u64,
 }
 
 pub(crate) struct Symbol {
@@ -86,7 +90,27 @@ impl Program {
             sections,
             symbols,
             files: resolved.objects.iter().map(|object| object.name.clone()).collect(),
+            page_size: USUAL_PAGE_SIZE,
         }
+    }
+
+    /// Drops the debug sections. The table of traps stays.
+    pub fn strip_debug(&mut self) {
+        self.sections.retain(|(it, _)| it.class != Class::Debug || it.name == TRAPS);
+        let loaded = self.sections.partition_point(|(it, _)| it.class != Class::Debug);
+        self.symbols.retain(|symbol| symbol.section.is_none_or(|section| section < loaded));
+    }
+
+    /// Drops the symbols, and all sections that are not loaded.
+    pub fn strip_all(&mut self) {
+        self.sections.retain(|(section, _)| section.class != Class::Debug);
+        self.symbols.clear();
+    }
+
+    /// Leaves out of the [executable](Self::elf) the padding that lets a loader map it by pages.
+    /// One that copies it, as on a machine with no operating system, has no need of that.
+    pub fn omit_page_padding(&mut self) {
+        self.page_size = self.data_layout.pointer_size().into();
     }
 
     /// The address at which the program starts.

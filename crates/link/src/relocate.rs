@@ -1,9 +1,9 @@
 //! Gives the symbols their addresses, and fills the program's sections with relocated bytes.
 
 use rustc_hash::FxHashSet;
-use tombolo_elf::{Relocate, Site};
+use tombolo_elf::{Relocate, RelocateError, Site, TableEntry};
 
-use crate::input::{Binding, Class, Value};
+use crate::input::{Binding, Class, THREAD_DATA, TRAPS, Value};
 use crate::landmark::Landmark;
 use crate::layout::{Layout, Output, TABLE};
 use crate::resolve::{Item, Resolved};
@@ -80,6 +80,7 @@ pub(crate) fn fill_sections(
     target: &dyn Relocate,
 ) -> Result<Vec<Vec<u8>>, LinkError> {
     let table = layout.output(TABLE).map_or(0, |table| table.address);
+    let [thread_variables, thread_pointer] = thread_addresses(layout);
     let fill = |output: &Output| {
         let mut bytes =
             vec![0; if output.class == Class::Zeros { 0 } else { output.size as usize }];
@@ -94,17 +95,35 @@ pub(crate) fn fill_sections(
 
             for relocation in &section.relocations {
                 let symbol = Item { index: relocation.symbol, ..item };
+                let field = &mut bytes[relocation.offset as usize..];
+                if section.name == TRAPS && addresses.of(symbol).is_none() {
+                    // Address 0 marks a trap that has been left out.
+                    let width = target.data_layout().pointer_size() as usize;
+                    field.iter_mut().take(width).for_each(|byte| *byte = 0);
+                    continue;
+                }
                 let mut site = Site::default();
                 site.place = (start + relocation.offset) as i64;
                 site.symbol = addresses.of(symbol).unwrap_or(0) as i64;
                 site.addend = relocation.addend;
                 site.table = table as i64;
-                if target.needs_table_entry(relocation.number) {
-                    site.table_entry =
-                        (table + layout.table_entries[&resolved.follow(symbol)]) as i64;
+                site.thread_variables = thread_variables as i64;
+                site.thread_pointer = thread_pointer as i64;
+                if let Some(kind) = target.table_entry(relocation.number) {
+                    let offset = layout.table_entries[&(resolved.follow(symbol), kind)];
+                    site.table_entry = (table + offset) as i64;
                 }
-                let field = &mut bytes[relocation.offset as usize..];
-                target.relocate(relocation.number, &site, field).map_err(|cause| {
+                let home =
+                    resolved.home(resolved.follow(symbol)).and_then(|it| resolved.section(it));
+                let is_thread_local = target.is_thread_local(relocation.number);
+                let outcome = if section.class != Class::Debug
+                    && home.is_some_and(|home| (home.name == THREAD_DATA) != is_thread_local)
+                {
+                    Err(RelocateError::ThreadLocalMismatch)
+                } else {
+                    target.relocate(relocation.number, &site, field)
+                };
+                outcome.map_err(|cause| {
                     let reference = resolved.objects[item.object].reference(item.index, relocation);
                     LinkError::Relocation { reference, cause }
                 })?;
@@ -116,9 +135,23 @@ pub(crate) fn fill_sections(
 }
 
 fn fill_table(bytes: &mut [u8], layout: &Layout, addresses: &Addresses, target: &dyn Relocate) {
-    let data_layout = target.data_layout();
-    for (&symbol, &offset) in &layout.table_entries {
-        let entry = &mut bytes[offset as usize..][..data_layout.pointer_size() as usize];
-        data_layout.byte_order().write(addresses.of(symbol).unwrap_or(0), entry);
+    const ONLY_MODULE: u64 = 1;
+    let (data_layout, [thread_variables, thread_pointer]) =
+        (target.data_layout(), thread_addresses(layout));
+    for (&(symbol, kind), &offset) in &layout.table_entries {
+        let address = addresses.of(symbol).unwrap_or(0);
+        let words: &[u64] = match kind {
+            TableEntry::Address => &[address],
+            TableEntry::ThreadOffset => &[address.wrapping_sub(thread_pointer)],
+            TableEntry::ThreadVariable => &[ONLY_MODULE, address.wrapping_sub(thread_variables)],
+            TableEntry::ThreadModule => &[ONLY_MODULE, 0],
+        };
+        let places = bytes[offset as usize..].chunks_mut(data_layout.pointer_size() as usize);
+        places.zip(words).for_each(|(place, &word)| data_layout.byte_order().write(word, place));
     }
+}
+
+fn thread_addresses(layout: &Layout) -> [u64; 2] {
+    [Landmark::Start(THREAD_DATA), Landmark::ThreadPointer]
+        .map(|landmark| layout.address_of(landmark).expect("the usual sections are always there"))
 }

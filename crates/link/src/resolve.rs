@@ -10,13 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tombolo_elf::Relocate;
 
 use crate::archive::Archives;
-use crate::input::{Binding, Class, Object, Section, Symbol, Value};
+use crate::input::{Binding, Class, Object, Section, Symbol, TRAPS, Value};
 use crate::landmark::Landmark;
 use crate::{LinkError, Member};
 
 /// The sections whose names start like this are used without being referred to.
-const ALWAYS_USED: [&str; 7] =
-    [".init", ".fini", ".preinit_array", ".ctors", ".dtors", ".eh_frame", ".debug_"];
+const ALWAYS_USED: [&str; 8] =
+    [".init", ".fini", ".preinit_array", ".ctors", ".dtors", ".eh_frame", ".debug_", TRAPS];
 
 /// A section or a symbol of one of the objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -79,6 +79,17 @@ fn position_independent_code_gets_a_table() {
 }
 
 #[test]
+fn thread_local_variables_follow_a_gap_that_keeps_their_alignment() {
+    let program = link(&[
+        ".long second@TPOFF, second@DTPOFF, __tdata_start, __tdata_end, __thread_pointer
+         .section .tdata.first,\"awT\"; .long 7",
+        ".section .tbss,\"awT\",@nobits; .balign 16; .global second; second: .skip 4",
+    ]);
+    let expected = [32, 16, 0x1020, 0x1034, 0x1010, 0, 0, 0, 7, 0, 0, 0, 0];
+    assert_eq!(words(&program.unwrap()), expected);
+}
+
+#[test]
 fn the_strongest_definition_counts_whatever_the_order() {
     let [weak, other_weak] = [1, 2].map(|n| format!(".weak x; .data; x: .long {n}"));
     let (global, common) = (".global x; .data; x: .long 3", ".comm x,4,4");
@@ -201,7 +212,10 @@ fn failures_name_their_cause_and_place() {
          it must be a multiple of 2 from -4096 to 4094"
     );
     assert!(message(link(&[".byte f, 0", definition])).contains("4098 is out of range"));
-    assert!(message(link(&[".long f@TPOFF", definition])).contains("type 148 is not supported"));
+    let thread_local = ".section .tdata,\"awT\"; .global f; f: .long 1";
+    for sources in [[".long f@TPOFF", definition], [".long f", thread_local]] {
+        assert!(message(link(&sources)).ends_with("disagree on whether it is thread-local"));
+    }
     let at_the_top = link_with(&[".space 32"], |linker| linker.set_address(0xffff_fff0));
     assert!(message(at_the_top).contains("does not fit the address space"));
 

@@ -7,19 +7,23 @@ use tombolo_ir::{Op, Symbol, Type};
 
 use crate::context::Context;
 use crate::error::{Result, deeper, malformed, too_large, unsupported};
+use crate::float::Format;
 use crate::lexer::Lexer;
 use crate::types::{Shape, Ty};
 
 /// How many indices of one constant address may be expressions. Each makes its tree deeper.
 const MAX_UNKNOWN_INDICES: u32 = 4;
 
-/// A scalar constant.
+/// A scalar or a vector constant.
+#[derive(Clone)]
 pub(crate) enum Constant {
     /// Bits, sign-extended from the type's width.
     Number(i64),
     /// The limbs of an integer of more than 64 bits, least significant first.
     Wide(Box<[u64]>),
     Undefined,
+    /// The lanes of a vector. One of all zeros may be a `Number` instead.
+    Lanes(Box<[Constant]>),
     /// A symbol plus an offset, as a pointer or as an integer of the same width.
     Address(Symbol, i64),
     /// `to - from + addend`, as an integer no wider than a pointer.
@@ -113,12 +117,15 @@ impl<'a> Context<'a> {
     ) -> Result<Constant> {
         let start = *input;
         match input.peek() {
-            b'0'..=b'9' | b'-' | b'+' if ty.is_float() => float(ty, input).map(Constant::Number),
+            b'0'..=b'9' | b'-' | b'+' if ty.is_float() => float(ty, input),
             b'0'..=b'9' | b'-' if ty.is_int() => match short_integer(input) {
                 Some(number) => Ok(Constant::Number(self.types.layout.wrap(ty, number))),
                 None => self.long_integer(ty, input),
             },
             b'@' if ty.is_pointer() => Ok(Constant::Address(self.symbol(input)?, 0)),
+            b'<' | b's' if ty.is_vector() && !input.is_at_word("sub") => {
+                self.lanes(ty, input, depth)
+            }
             _ => match input.take_word() {
                 b"null" if ty.is_pointer() => Ok(Constant::Number(0)),
                 b"true" if ty == Type::I1 => Ok(Constant::Number(-1)),
@@ -128,6 +135,30 @@ impl<'a> Context<'a> {
                 word => self.expression(word, ty, start, input, deeper(depth, start.at())?),
             },
         }
+    }
+
+    /// Reads `<i8 1, i8 2>` or `splat (i8 1)`.
+    fn lanes(&mut self, ty: Type, input: &mut Lexer<'a>, depth: u32) -> Result<Constant> {
+        let (depth, is_splat) = (deeper(depth, input.at())?, input.eat_word("splat"));
+        let mut lanes = Vec::new();
+        for index in 0..if is_splat { 1 } else { ty.lanes() } {
+            input.expect(if index > 0 {
+                b','
+            } else if is_splat {
+                b'('
+            } else {
+                b'<'
+            })?;
+            let (at, (written, lane)) = (input.at(), self.typed_constant(input, depth)?);
+            self.types.expect_same(Ty::Scalar(written), Ty::Scalar(ty.lane()), at)?;
+            if is_splat && matches!(lane, Constant::Operation(..)) {
+                return unsupported(at, "`splat` of such an expression");
+            }
+            lanes.push(lane);
+        }
+        input.expect(if is_splat { b')' } else { b'>' })?;
+        lanes.resize(ty.lanes() as usize, lanes[0].clone());
+        Ok(Constant::Lanes(lanes.into()))
     }
 
     fn long_integer(&self, ty: Type, input: &mut Lexer<'a>) -> Result<Constant> {
@@ -234,8 +265,10 @@ impl<'a> Context<'a> {
             (from.bits_with(layout.word.bits()), to.bits_with(layout.word.bits()));
         let keeps_bits = matches!(op, Op::Trunc | Op::Bitcast | Op::PtrToInt | Op::IntToPtr);
         match operand {
-            _ if !keeps_bits => Constant::Operation(op, [(from, operand)].into()),
-            _ if from == to => operand,
+            _ if from == to && keeps_bits => operand,
+            _ if !keeps_bits || from.is_vector() || to.is_vector() => {
+                Constant::Operation(op, [(from, operand)].into())
+            }
             Constant::Number(number) if to_bits <= from_bits => {
                 Constant::Number(layout.wrap(to, number))
             }
@@ -259,7 +292,7 @@ impl<'a> Context<'a> {
             |to, from, addend: i64| Some(Distance { to, from, addend: addend.try_into().ok()? });
         let is_sum = matches!(op, Op::Add | Op::Sub | Op::Offset);
         let folded = match (&left.1, &right.1) {
-            _ if left.0.bits() > 64 || left.0.is_float() => None,
+            _ if left.0.bits() > 64 || left.0.is_float() || left.0.is_vector() => None,
             (&Number(a), &Number(b)) if is_sum => Some(Number(sum(a, b))),
             (&Number(a), &Number(b)) if op == Op::Mul => Some(Number(wrap(a.wrapping_mul(b)))),
             (&Address(symbol, a), &Number(b)) if is_sum => Some(Address(symbol, sum(a, b))),
@@ -289,26 +322,31 @@ pub(crate) fn short_integer(input: &mut Lexer<'_>) -> Option<i64> {
     Some(if is_negative { -(magnitude as i64) } else { magnitude as i64 })
 }
 
-/// Both `float` and `double` are written as doubles, in decimal or as hexadecimal bits.
-fn float(ty: Type, input: &mut Lexer<'_>) -> Result<i64> {
+/// A float is written as a double, in decimal or as hexadecimal bits, or as its own bits after a
+/// letter. Those of `fp128` start with the low half.
+fn float(ty: Type, input: &mut Lexer<'_>) -> Result<Constant> {
     let start = *input;
-    let parse = |text: &str| match text.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).ok().map(f64::from_bits),
-        None => text.parse().ok(),
+    let text = std::str::from_utf8(input.take_float()).unwrap_or_default();
+    let own = |prefix| u128::from_str_radix(text.strip_prefix(prefix)?, 16).ok();
+    let double = || match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok().map(f64::to_bits),
     };
-    let Some(number) = std::str::from_utf8(input.take_float()).ok().and_then(parse) else {
-        return start.expected("a floating-point number");
+    let bits = match ty {
+        Type::F128 if let Some(bits) = own("0xL") => {
+            return Ok(Constant::Wide([(bits >> 64) as u64, bits as u64].into()));
+        }
+        Type::F16 if let Some(bits @ ..=0xffff) = own("0xH") => Some(bits as u64),
+        Type::F64 if let Some(bits) = double() => Some(bits),
+        Type::F16 | Type::F32 if let Some(bits) = double() => {
+            Format::of(ty).and_then(|format| format.narrow(bits))
+        }
+        _ => return start.expected("a floating-point number"),
     };
-    let bits = number.to_bits();
-    if ty == Type::F64 {
-        Ok(bits as i64)
-    } else if number.is_nan() && bits.trailing_zeros() >= 29 {
-        // A cast would make a signalling NaN quiet.
-        Ok(i64::from((bits >> 32) as i32 & !0x7f_ffff | (bits >> 29) as i32 & 0x7f_ffff))
-    } else if f64::from(number as f32) == number {
-        Ok(i64::from((number as f32).to_bits() as i32))
-    } else {
-        malformed(start.at(), "no float has exactly this value")
+    let unused = 64 - ty.bits();
+    match bits {
+        Some(bits) => Ok(Constant::Number((bits as i64) << unused >> unused)),
+        None => malformed(start.at(), "no float of this type has exactly this value"),
     }
 }
 

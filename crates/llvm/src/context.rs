@@ -1,9 +1,14 @@
 //! What the whole module shares: its types and its global names.
 
-use rustc_hash::FxHashMap;
-use tombolo_ir::{CallAttributes, Linkage, Module, Passing, Position, Symbol, Visibility};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tombolo_ir::{
+    CallAttributes, Linkage, Module, Passing, Position, Symbol, TlsModel, Visibility,
+};
 use tombolo_target::DataLayout;
 
+use crate::debug::Debug;
 use crate::error::{Result, malformed, unsupported};
 use crate::intrinsic::Intrinsic;
 use crate::layout::Layout;
@@ -11,12 +16,16 @@ use crate::lexer::{Lexer, Name};
 use crate::outline::{Entity, Outline};
 use crate::types::{Types, address_space};
 
+#[derive(Clone)]
 pub(crate) struct Context<'a> {
     pub(crate) module: Module,
     pub(crate) types: Types<'a>,
-    pub(crate) outline: &'a Outline<'a>,
+    pub(crate) outline: Arc<Outline<'a>>,
+    pub(crate) debug: Debug<'a>,
     /// By symbol.
     pub(crate) callees: Vec<Callee>,
+    /// The functions that `llvm.global.annotations` marks as such.
+    pub(crate) interrupt_handlers: FxHashSet<Symbol>,
     globals: FxHashMap<Name<'a>, Global>,
     /// The symbols for the blocks whose address is taken.
     labels: FxHashMap<(Symbol, Name<'a>), Symbol>,
@@ -48,17 +57,24 @@ pub(crate) struct Prefix {
 
 impl<'a> Context<'a> {
     /// Reads the types and declares every global.
-    pub(crate) fn new(outline: &'a Outline<'a>, target: &DataLayout) -> Result<Self> {
+    pub(crate) fn new(outline: &Arc<Outline<'a>>, target: &DataLayout) -> Result<Self> {
         let mut context = Self {
             module: Module::new(),
             types: Types::new(Layout::new(outline.layout.as_ref(), target)?, &outline.types)?,
-            outline,
+            outline: Arc::clone(outline),
+            debug: Debug::default(),
             callees: Vec::new(),
+            interrupt_handlers: FxHashSet::default(),
             globals: FxHashMap::default(),
             labels: FxHashMap::default(),
         };
+        context.types.are_lowered =
+            ["arm", "thumb", "aarch64", "hexagon"].iter().any(|it| outline.triple.starts_with(it));
         if let Some(name) = &outline.source_name {
             context.module.set_source_name(name);
+        }
+        if !outline.assembly.trim_ascii().is_empty() {
+            context.module.add_assembly(&outline.assembly);
         }
         context.globals.reserve(outline.variables.len() + outline.functions.len());
         outline
@@ -78,6 +94,9 @@ impl<'a> Context<'a> {
         let Ok(name) = name else { return unsupported(entity.name_at, "a name that is not UTF-8") };
         let known_symbols = self.module.symbols().iter().len();
         let global = match Intrinsic::named(name) {
+            Some(Intrinsic::Target(_)) => {
+                Global::Intrinsic(Intrinsic::Target(self.intrinsic_effects(entity)?))
+            }
             Some(intrinsic) => Global::Intrinsic(intrinsic),
             None => Global::Symbol(self.module.declare(name)),
         };
@@ -156,12 +175,16 @@ impl<'a> Context<'a> {
                 b"hidden" => data.visibility = Visibility::Hidden,
                 b"protected" => data.visibility = Visibility::Protected,
                 b"unnamed_addr" => prefix.has_unnamed_address = true,
-                b"dso_local"
-                | b"dso_preemptable"
+                b"dso_local" => data.dso_local = true,
+                b"dso_preemptable"
                 | b"default"
                 | b"local_unnamed_addr"
                 | b"externally_initialized" => {}
-                b"thread_local" => return unsupported(input.at(), "thread-local storage"),
+                b"thread_local" => {
+                    input.take_word();
+                    data.thread_local = Some(tls_model(input)?);
+                    continue;
+                }
                 b"appending" | b"dllimport" | b"dllexport" | b"ifunc" => {
                     return unsupported(input.at(), format_args!("`{}`", input.spelling()));
                 }
@@ -173,14 +196,11 @@ impl<'a> Context<'a> {
 
     /// Reads one of the clauses that variables and functions share, if one comes next.
     pub(crate) fn clause(&mut self, symbol: Symbol, input: &mut Lexer<'a>) -> Result<bool> {
-        let (at, data) = (input.at(), &mut self.module.symbols_mut()[symbol]);
+        let data = &mut self.module.symbols_mut()[symbol];
         if input.eat_word("align") {
             data.align = input.alignment()?;
         } else if input.eat_word("section") {
-            let Ok(name) = String::from_utf8(input.string()?.into()) else {
-                return unsupported(at, "a name that is not UTF-8");
-            };
-            data.section = Some(name).filter(|name| !name.is_empty());
+            data.section = Some(input.text()?).filter(|name| !name.is_empty());
         } else if input.eat_word("comdat") {
             if input.peek() == b'(' {
                 input.skip()?;
@@ -189,13 +209,32 @@ impl<'a> Context<'a> {
             if data.linkage == Linkage::External {
                 data.linkage = Linkage::Weak;
             }
-        } else if input.peek() == b'!' {
-            input.skip_attachment()?;
+        } else if input.eat(b'!') {
+            // As in LLVM, debug metadata counts only in a module that lists its units.
+            if input.take_word() == b"dbg" && !self.outline.debug_units.is_empty() {
+                self.attach_debug(symbol, *input)?;
+            }
+            input.skip_metadata()?;
         } else {
             return Ok(false);
         }
         Ok(true)
     }
+}
+
+/// Reads what follows `thread_local`.
+fn tls_model(input: &mut Lexer<'_>) -> Result<TlsModel> {
+    if !input.eat(b'(') {
+        return Ok(TlsModel::GeneralDynamic);
+    }
+    let model = input.eat_with(|word| match word {
+        b"localdynamic" => Some(TlsModel::LocalDynamic),
+        b"initialexec" => Some(TlsModel::InitialExec),
+        b"localexec" => Some(TlsModel::LocalExec),
+        _ => None,
+    });
+    let Some(model) = model else { return input.expected("a model such as `localexec`") };
+    input.expect(b')').map(|()| model)
 }
 
 pub(crate) fn unused_name(module: &Module, mut name: String) -> String {

@@ -1,8 +1,12 @@
 //! Reads a function's declaration, or its definition up to the opening brace.
 
-use tombolo_ir::{CallAttributes, Param, Passing, Signature, Symbol};
+use tombolo_ir::{
+    Aggregate, CallAttributes, Effects, Function, FunctionAttributes, Linkage, Param, Passing,
+    Signature, Symbol, Type, Visibility,
+};
 
 use crate::attributes::{FunctionTraits, calling_convention, function_traits, param_traits};
+use crate::body::BYTES_PER_INSTRUCTION;
 use crate::context::{Callee, Context};
 use crate::error::{Result, malformed, unsupported};
 use crate::lexer::Lexer;
@@ -16,7 +20,7 @@ const RETURNING_TWICE: [&str; 7] =
 /// A function whose body is still to be read.
 pub(crate) struct Definition<'a> {
     pub(crate) symbol: Symbol,
-    pub(crate) entity: &'a Entity<'a>,
+    pub(crate) entity: Entity<'a>,
     pub(crate) signature: Signature,
     pub(crate) traits: FunctionTraits,
     pub(crate) params: Vec<Parameter>,
@@ -25,20 +29,30 @@ pub(crate) struct Definition<'a> {
     pub(crate) input: Lexer<'a>,
 }
 
+impl Definition<'_> {
+    /// The bytes of the body's text.
+    pub(crate) fn length(&self) -> usize {
+        self.entity.end.saturating_sub(self.input.at())
+    }
+
+    pub(crate) fn likely_inst_count(&self) -> usize {
+        self.length() / BYTES_PER_INSTRUCTION
+    }
+}
+
 /// A parameter or a result, as written.
 pub(crate) struct Parameter {
     pub(crate) ty: Ty,
     pub(crate) name_at: Option<usize>,
     passing: Passing,
+    /// The struct that it stands for, if it is an array.
+    array: Option<Aggregate>,
     at: usize,
 }
 
 impl<'a> Context<'a> {
     /// Notes what callers must know of a function, and gives its definition if that is to be kept.
-    pub(crate) fn function_head(
-        &mut self,
-        entity: &'a Entity<'a>,
-    ) -> Result<Option<Definition<'a>>> {
+    pub(crate) fn function_head(&mut self, entity: &Entity<'a>) -> Result<Option<Definition<'a>>> {
         let mut input = entity.input;
         let has_body = input.take_word() == b"define";
         let Some(symbol) = self.symbol_of(entity) else {
@@ -49,10 +63,11 @@ impl<'a> Context<'a> {
             input.skip_attachment()?;
         }
         let is_copy = self.prefix(symbol, &mut input)?.is_copy;
-        calling_convention(&mut input)?;
+        let convention = calling_convention(&mut input)?;
         let passing = param_traits(&mut input, &mut self.types)?.passing;
+        let (at, ty) = (input.at(), self.types.read(&mut input)?);
         let result =
-            Parameter { at: input.at(), ty: self.types.read(&mut input)?, passing, name_at: None };
+            Parameter { at, ty, passing, array: self.types.struct_for_array(ty), name_at: None };
         self.global(&mut input)?;
         let (params, is_variadic) = parameters(&mut input, &mut self.types)?;
         self.prefix(symbol, &mut input)?;
@@ -70,24 +85,64 @@ impl<'a> Context<'a> {
             return entity.expect_end(&input).map(|()| None);
         }
         input.expect(b'{')?;
-        if is_copy {
+        if is_copy && !traits.own.contains(FunctionAttributes::ALWAYS_INLINE) {
             return Ok(None);
+        } else if is_copy {
+            // Programs count on it being inlined, so there may be no other definition.
+            let data = &mut self.module.symbols_mut()[symbol];
+            (data.linkage, data.visibility) = (Linkage::Internal, Visibility::Default);
         }
         if let Some(at) = traits.refused_at {
             let (attribute, function) = (input.moved_to(at).spelling(), entity.spelling());
-            let what = if attribute.starts_with("ssp") { "stack protector" } else { "attribute" };
             return unsupported(
                 entity.name_at,
-                format_args!("the {what} `{attribute}` of {function}"),
+                format_args!("the attribute `{attribute}` of {function}"),
             );
         }
 
-        let flat_params = flatten(&params, &self.types)?;
+        let (mut flat_params, mut results) = (Vec::new(), Vec::new());
+        match result.array {
+            Some(place) => flat_params.push(Param::new(Type::PTR, Passing::ResultPlace(place))),
+            None => flatten(&result, &self.types, &mut results)?,
+        }
+        params.iter().try_for_each(|param| flatten(param, &self.types, &mut flat_params))?;
         let named = is_variadic.then_some(flat_params.len());
-        let signature = Signature::new(flat_params, flatten([&result], &self.types)?);
+        let signature = Signature::new(flat_params, results);
         let signature = named.into_iter().fold(signature, Signature::variadic);
-        let signature = signature.with_attributes(traits.of_calls);
+        let signature = signature.with_attributes(traits.of_calls).with_convention(convention);
+        let entity = entity.clone();
         Ok(Some(Definition { symbol, entity, signature, traits, params, result: result.ty, input }))
+    }
+
+    /// What the declaration of a target's intrinsic lets it do.
+    pub(crate) fn intrinsic_effects(&self, entity: &Entity<'a>) -> Result<Effects> {
+        let mut input = entity.input.moved_to(entity.name_at);
+        input.name(1)?;
+        input.skip()?;
+        Ok(!function_traits(&mut input, &self.outline.attribute_groups)?.ruled_out)
+    }
+
+    /// A function with the attributes that it was written with, and no instructions.
+    pub(crate) fn empty_function(&mut self, definition: &Definition<'a>) -> Result<Function> {
+        let Definition { symbol, signature, traits, input, .. } = definition;
+        let mut function = Function::new(*symbol, signature.clone());
+        let mut attributes = traits.own;
+        if self.interrupt_handlers.contains(&function.symbol()) {
+            attributes |= FunctionAttributes::INTERRUPT;
+        }
+        function.set_attributes(attributes);
+        for &at in &traits.for_target {
+            let mut input = input.moved_to(at);
+            let key = input.text()?;
+            let value = if input.eat(b'=') { input.text()? } else { String::new() };
+            if let Some(variable) =
+                self.module.symbols().find(&value).filter(|_| key == "sp_switch")
+            {
+                self.module.symbols_mut()[variable].used = true;
+            }
+            function.set_target_attribute(&key, &value);
+        }
+        Ok(function)
     }
 
     fn function_clauses(
@@ -120,24 +175,31 @@ fn parameters<'a>(input: &mut Lexer<'a>, types: &mut Types<'a>) -> Result<(Vec<P
             return input.expect(b')').map(|()| (params, true));
         }
         let (at, ty) = (input.at(), types.read(input)?);
-        let passing = param_traits(input, types)?.passing;
+        let traits = param_traits(input, types)?;
+        let (passing, array) = (traits.passing, types.array_argument(ty, traits.stack_align, at)?);
         let name_at = (input.peek() == b'%').then_some(input.at());
         if name_at.is_some() {
             input.name(1)?;
         }
-        params.push(Parameter { ty, name_at, passing, at });
+        params.push(Parameter { ty, name_at, passing, array, at });
     }
     Ok((params, false))
 }
 
-fn flatten<'p>(
-    params: impl IntoIterator<Item = &'p Parameter>,
-    types: &Types<'_>,
-) -> Result<Vec<Param>> {
-    let mut flat = Vec::new();
-    for param in params {
-        let leaves = types.leaves(param.ty, param.at)?;
-        flat.extend(leaves.iter().map(|&(_, ty)| Param::new(ty, param.passing)));
+fn flatten(param: &Parameter, types: &Types<'_>, flat: &mut Vec<Param>) -> Result {
+    let leaves = types.leaves(param.ty, param.at)?;
+    match param.array {
+        Some(aggregate) => flat.push(Param::new(Type::PTR, Passing::ByValue(aggregate))),
+        None => flat.extend(members(leaves.iter().map(|leaf| leaf.1), param.passing)),
     }
-    Ok(flat)
+    Ok(())
+}
+
+/// The scalars of one argument or result.
+pub(crate) fn members(
+    types: impl IntoIterator<Item = Type>,
+    passing: Passing,
+) -> impl Iterator<Item = Param> {
+    let passings = std::iter::once(passing).chain(std::iter::repeat(Passing::Joined));
+    types.into_iter().zip(passings).map(|(ty, passing)| Param::new(ty, passing))
 }

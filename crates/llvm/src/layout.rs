@@ -5,6 +5,7 @@ use tombolo_target::{ByteOrder, DataLayout};
 
 use crate::error::{ErrorKind, Result, fail, malformed};
 
+#[derive(Clone)]
 pub(crate) struct Layout {
     pub(crate) byte_order: ByteOrder,
     /// The integer as wide as a pointer.
@@ -100,6 +101,9 @@ impl Layout {
     }
 
     pub(crate) fn align(&self, ty: Type) -> Align {
+        if ty.is_vector() {
+            return self.exact_align(b'v', ty.bits_with(self.word.bits()).into());
+        }
         if !ty.is_int() {
             return self.exact_align(if ty.is_float() { b'f' } else { b'p' }, ty.bits().into());
         }

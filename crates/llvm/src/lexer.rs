@@ -9,7 +9,7 @@ use std::str::FromStr;
 use memchr::{memchr, memchr2, memchr3};
 use tombolo_ir::Align;
 
-use crate::error::{Result, malformed, too_large};
+use crate::error::{Result, malformed, too_large, unsupported};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lexer<'a> {
@@ -271,6 +271,17 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Reads the alignment that an address is said to have, which is still true if it is lowered.
+    /// LLVM gives a null pointer the largest that it has.
+    #[inline(always)]
+    pub(crate) fn promised_alignment(&mut self) -> Result<Align> {
+        let at = self.at;
+        match Align::new(self.number()?.min(Align::MAX.bytes().into())) {
+            Some(align) => Ok(align),
+            None => self.moved_to(at).alignment(),
+        }
+    }
+
     /// Reads a name that follows `sigil_length` bytes.
     #[inline(always)]
     pub(crate) fn name(&mut self, sigil_length: usize) -> Result<Name<'a>> {
@@ -320,6 +331,13 @@ impl<'a> Lexer<'a> {
             bytes.push(byte);
             raw = &raw[length..];
         }
+    }
+
+    /// Takes a string that must be UTF-8.
+    pub(crate) fn text(&mut self) -> Result<String> {
+        let at = self.at;
+        String::from_utf8(self.string()?.into())
+            .or_else(|_| unsupported(at, "text that is not UTF-8"))
     }
 
     /// Takes a floating-point literal, whose exponent may hold a `+`.

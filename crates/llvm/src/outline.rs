@@ -1,22 +1,29 @@
 //! The first pass: finds each top-level entity without reading what is inside it.
 //!
-//! Of the metadata, only branch weights and the PIC flags mean anything here.
+//! Of the metadata, only branch weights are read here.
 
 use rustc_hash::FxHashMap;
 
 use crate::attributes::{self, FunctionTraits};
 use crate::error::{Result, malformed, unsupported};
 use crate::lexer::{Lexer, Name, show};
+use crate::metadata::Metadata;
 
 #[derive(Default)]
 pub(crate) struct Outline<'a> {
     pub(crate) source_name: Option<String>,
+    pub(crate) triple: String,
     /// The data layout string, after its offset.
     pub(crate) layout: Option<(usize, String)>,
     pub(crate) types: Vec<Entity<'a>>,
     /// Aliases too.
     pub(crate) variables: Vec<Entity<'a>>,
     pub(crate) functions: Vec<Entity<'a>>,
+    /// The lines of `module asm`.
+    pub(crate) assembly: String,
+    pub(crate) metadata: Metadata,
+    /// The items of `!llvm.dbg.cu`.
+    pub(crate) debug_units: Vec<Lexer<'a>>,
     pub(crate) attribute_groups: FxHashMap<u64, FunctionTraits>,
     /// By the number of their metadata node.
     pub(crate) branch_weights: FxHashMap<u32, Vec<u32>>,
@@ -80,14 +87,13 @@ impl<'a> Outline<'a> {
                 self.attribute_groups.insert(number, traits);
             }
             b"source_filename" => self.source_name = Some(assigned_string(input)?),
-            b"target" if input.eat_word("triple") => _ = assigned_string(input)?,
+            b"target" if input.eat_word("triple") => self.triple = assigned_string(input)?,
             b"target" if input.eat_word("datalayout") => {
                 self.layout = Some((start.at(), assigned_string(input)?));
             }
             b"module" if input.eat_word("asm") => {
-                if !input.string()?.trim_ascii().is_empty() {
-                    return unsupported(start.at(), "assembly at file scope");
-                }
+                self.assembly += &input.text()?;
+                self.assembly.push('\n');
             }
             b"uselistorder" | b"uselistorder_bb" => skip_to_next_entity(input)?,
             _ => return start.expected("a top-level entity of LLVM IR"),
@@ -98,15 +104,17 @@ impl<'a> Outline<'a> {
     fn metadata(&mut self, input: &mut Lexer<'a>) -> Result {
         let name = input.name(1)?;
         input.expect(b'=')?;
+        let start = input.at();
         input.eat_word("distinct");
         let mut inside = *input;
         input.skip_metadata()?;
-        if let (Name::Number(number), true) = (name, inside.eat(b'!') && inside.eat(b'{')) {
-            if inside.eat_word("i32") {
-                refuse_position_independence(inside)?;
-            } else if let Some(weights) = branch_weights(inside) {
-                self.branch_weights.insert(number, weights);
+        if let Name::Number(number) = name {
+            self.metadata.define(number, start);
+            if inside.eat(b'!') && inside.eat(b'{') {
+                self.branch_weights.extend(branch_weights(inside).map(|it| (number, it)));
             }
+        } else if name == Name::Text(b"llvm.dbg.cu".into()) {
+            self.debug_units = self.metadata.list(inside)?;
         }
         Ok(())
     }
@@ -169,18 +177,4 @@ fn branch_weights(mut input: Lexer<'_>) -> Option<Vec<u32>> {
         }
     }
     Some(weights)
-}
-
-/// Looks at the rest of what may be the module flag `!{i32 8, !"PIC Level", i32 2}`.
-fn refuse_position_independence(mut input: Lexer<'_>) -> Result {
-    let at = input.at();
-    input.take_word();
-    let is_flag = input.eat(b',') && input.eat(b'!') && input.peek() == b'"';
-    if is_flag && matches!(input.raw_string()?, b"PIC Level" | b"PIE Level") {
-        let is_off = input.eat(b',') && input.eat_word("i32") && input.eat_word("0");
-        if !is_off {
-            return unsupported(at, "position-independent code (PIC)");
-        }
-    }
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tombolo_ir::{Aggregate, Align, Type};
+use tombolo_ir::{Align, Type};
 
 use crate::error::{ErrorKind, Result, deeper, fail, malformed, too_large, unsupported};
 use crate::layout::Layout;
@@ -16,6 +16,7 @@ const MAX_LEAVES: u64 = 4096;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Ty {
     Void,
+    /// The type of one value of the IR, which may be a vector.
     Scalar(Type),
     Compound(u32),
 }
@@ -35,6 +36,7 @@ pub(crate) enum Shape {
     },
 }
 
+#[derive(Clone)]
 struct Compound {
     shape: Shape,
     /// Saturates. Unknown if an opaque type is inside.
@@ -45,6 +47,7 @@ struct Compound {
     depth: u32,
 }
 
+#[derive(Clone)]
 enum Named<'a> {
     Unread(Entity<'a>),
     BeingRead,
@@ -54,8 +57,11 @@ enum Named<'a> {
 /// The scalars in a type, each after its offset.
 pub(crate) type Leaves = SmallVec<[(u64, Type); 4]>;
 
+#[derive(Clone)]
 pub(crate) struct Types<'a> {
     pub(crate) layout: Layout,
+    /// Whether the front end knew the target's convention, so that `byval` and `sret` mean memory.
+    pub(crate) are_lowered: bool,
     compounds: Vec<Compound>,
     by_shape: FxHashMap<Shape, u32>,
     by_name: FxHashMap<Name<'a>, Named<'a>>,
@@ -73,8 +79,13 @@ impl<'a> Types<'a> {
                 );
             }
         }
-        let mut types =
-            Self { layout, compounds: Vec::new(), by_shape: FxHashMap::default(), by_name };
+        let mut types = Self {
+            layout,
+            are_lowered: false,
+            compounds: Vec::new(),
+            by_shape: FxHashMap::default(),
+            by_name,
+        };
         for entity in definitions {
             types.read(&mut entity.input.moved_to(entity.name_at))?;
         }
@@ -149,9 +160,11 @@ impl<'a> Types<'a> {
                     },
                 );
             }
-            b"half" | b"bfloat" => Some(16),
+            b"half" => return Ok(Ty::Scalar(Type::F16)),
+            b"fp128" => return Ok(Ty::Scalar(Type::F128)),
+            b"bfloat" => Some(16),
             b"x86_fp80" => Some(80),
-            b"fp128" | b"ppc_fp128" => Some(128),
+            b"ppc_fp128" => Some(128),
             b"label" | b"metadata" | b"token" | b"x86_mmx" | b"x86_amx" => None,
             _ => return start.expected("a type"),
         };
@@ -204,6 +217,11 @@ impl<'a> Types<'a> {
                 return unsupported(at, "a scalable vector");
             }
             let (count, element) = self.read_repetition(input, depth)?;
+            if let (Ty::Scalar(lane), Ok(lanes)) = (element, count.try_into())
+                && let Some(vector) = Type::vector(lane, lanes)
+            {
+                return input.expect(b'>').map(|()| Ty::Scalar(vector));
+            }
             let element_bits = match element {
                 Ty::Scalar(ty) => ty.bits_with(self.layout.word.bits()).into(),
                 _ => self.size(element, at)?.saturating_mul(8),
@@ -238,6 +256,11 @@ impl<'a> Types<'a> {
         let inner =
             |ty| if depth == 0 { "…".into() } else { self.spelling_to_depth(ty, depth - 1) };
         match (ty, self.shape(ty)) {
+            (Ty::Scalar(ty), _) if ty.is_vector() => {
+                format!("<{} x {}>", ty.lanes(), self.spelling(Ty::Scalar(ty.lane())))
+            }
+            (Ty::Scalar(Type::F16), _) => "half".into(),
+            (Ty::Scalar(Type::F128), _) => "fp128".into(),
             (Ty::Scalar(Type::F32), _) => "float".into(),
             (Ty::Scalar(Type::F64), _) => "double".into(),
             (Ty::Scalar(ty), _) => ty.to_string(),
@@ -351,7 +374,7 @@ impl Types<'_> {
     }
 
     #[inline]
-    fn known_size(&self, ty: Ty) -> Option<u64> {
+    pub(crate) fn known_size(&self, ty: Ty) -> Option<u64> {
         match ty {
             Ty::Scalar(Type::I8) => Some(1),
             Ty::Scalar(ty) => Some(round_up(self.layout.store_size(ty), self.layout.align(ty))),
@@ -430,53 +453,5 @@ impl Types<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// What calling conventions ask of a C type, as far as its LLVM type tells.
-impl Types<'_> {
-    pub(crate) fn aggregate(&self, ty: Ty, align: Option<Align>, at: usize) -> Result<Aggregate> {
-        let Ok(size) = self.size(ty, at)?.try_into() else {
-            return too_large(at, format_args!("an argument of type {}", self.spelling(ty)));
-        };
-        let mut aggregate = Aggregate::new(size, align.unwrap_or(self.align(ty)));
-        if self.leaf_count(ty) <= 4
-            && let Ok(leaves) = self.leaves(ty, at)
-            && let Some(&(_, first)) = leaves.first()
-            && first.is_float()
-            && leaves.iter().all(|leaf| leaf.1 == first)
-            && leaves.len() as u32 * first.bits() / 8 == size
-        {
-            aggregate = aggregate.of_floats(first);
-        }
-        // Clang names the type of every struct and union.
-        if let Some(Shape::Struct { name: None, fields, .. }) = self.shape(ty)
-            && matches!(fields[..], [real @ Ty::Scalar(_), imaginary] if real == imaginary)
-        {
-            aggregate = aggregate.complex();
-        }
-        Ok(aggregate)
-    }
-
-    /// See [`Aggregate::irregular`]. A union shows only one of its members.
-    pub(crate) fn is_irregular(&self, ty: Ty) -> bool {
-        match (self.shape(ty), self.known_size(ty)) {
-            (Some(Shape::Array(0, _)), _) => true,
-            (None, _) | (_, Some(0)) => false,
-            (Some(&Shape::Array(_, element)), Some(1 | 2 | 4 | 8)) => self.is_irregular(element),
-            (Some(Shape::Struct { fields, .. }), Some(1 | 2 | 4 | 8)) => {
-                // Beside a word, no padding needs to be spelled out as an array of bytes.
-                let is_word =
-                    |&it: &Ty| matches!(it, Ty::Scalar(_)) && self.known_size(it) >= Some(4);
-                let may_be_padded = !fields.iter().any(is_word);
-                fields.iter().any(|&field| {
-                    let is_bytes =
-                        matches!(self.shape(field), Some(Shape::Array(1.., Ty::Scalar(Type::I8))));
-                    !(may_be_padded && is_bytes && self.align(ty).bytes() < 4)
-                        && self.is_irregular(field)
-                })
-            }
-            (_, size) => !matches!(size, Some(1 | 2 | 4 | 8)),
-        }
     }
 }

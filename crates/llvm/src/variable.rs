@@ -1,5 +1,8 @@
 //! Reads global variables, aliases, and the lists that LLVM keeps in variables of its own.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use tombolo_ir::{Data, DataItem, Initializer, Op, Symbol, Type};
 use tombolo_target::ByteOrder;
 
@@ -8,13 +11,26 @@ use crate::constant::{Constant, Piece};
 use crate::context::{Context, Prefix};
 use crate::error::{Result, malformed, too_large, unsupported};
 use crate::layout::Layout;
-use crate::lexer::{Lexer, Name, show};
+use crate::lexer::{Lexer, Name};
 use crate::outline::Entity;
 
+const ANNOTATIONS: &[u8] = b"llvm.global.annotations";
+
 impl<'a> Context<'a> {
-    pub(crate) fn variable(&mut self, entity: &Entity<'a>) -> Result {
+    pub(crate) fn variables(&mut self) -> Result {
+        let mut lists = Vec::new();
+        let outline = Arc::clone(&self.outline);
+        for entity in &outline.variables {
+            match self.symbol_of(entity) {
+                Some(symbol) => self.variable(symbol, entity)?,
+                None => lists.push(entity),
+            }
+        }
+        lists.into_iter().try_for_each(|entity| self.special_list(entity))
+    }
+
+    fn variable(&mut self, symbol: Symbol, entity: &Entity<'a>) -> Result {
         let mut input = entity.input;
-        let Some(symbol) = self.symbol_of(entity) else { return self.special_list(entity) };
         let prefix = self.prefix(symbol, &mut input)?;
         if input.eat_word("alias") {
             self.alias(symbol, &mut input)?;
@@ -79,13 +95,8 @@ impl<'a> Context<'a> {
         function_traits(input, &self.outline.attribute_groups)?;
 
         let properties = &mut self.module.symbols_mut()[symbol];
-        if properties.section.as_deref() == Some("llvm.metadata") {
-            let text = show(&items.bytes);
-            return unsupported(
-                entity.name_at,
-                format_args!("the annotation `{}`", text.trim_end_matches('\0')),
-            );
-        }
+        // The text of an annotation, which is ordinary data here.
+        properties.section.take_if(|name| name == "llvm.metadata");
         if !prefix.is_declaration && !prefix.is_copy {
             properties.mergeable =
                 is_constant && prefix.has_unnamed_address && properties.section.is_none();
@@ -101,7 +112,7 @@ impl<'a> Context<'a> {
         let initializer: Option<fn(_, _) -> _> = match name {
             b"llvm.global_ctors" => Some(Initializer::Constructor),
             b"llvm.global_dtors" => Some(Initializer::Destructor),
-            b"llvm.used" | b"llvm.compiler.used" => None,
+            b"llvm.used" | b"llvm.compiler.used" | ANNOTATIONS => None,
             _ => return unsupported(entity.name_at, entity.spelling()),
         };
         let mut input = entity.input;
@@ -124,10 +135,31 @@ impl<'a> Context<'a> {
             }
             Ok(())
         })?;
+        if name == ANNOTATIONS {
+            return self.annotate(&entries, entity.name_at);
+        }
         for (symbol, priority) in entries {
             match initializer.zip(priority) {
                 Some((make, priority)) => self.module.add_initializer(make(symbol, priority)),
                 None => self.module.symbols_mut()[symbol].used = true,
+            }
+        }
+        Ok(())
+    }
+
+    /// Each annotated symbol is followed by its text. Only that of an interrupt handler matters.
+    fn annotate(&mut self, entries: &[(Symbol, Option<u16>)], at: usize) -> Result {
+        let texts = |wanted: &[u8]| -> FxHashSet<_> {
+            let holds =
+                |data: &&Data| matches!(data.items(), [DataItem::Bytes(it)] if **it == *wanted);
+            self.module.data().iter().filter(holds).map(Data::symbol).collect()
+        };
+        let (handlers, refused) = (texts(b"interrupt_handler\0"), texts(b"nosave_low_regs\0"));
+        for pair in entries.windows(2) {
+            if handlers.contains(&pair[1].0) {
+                self.interrupt_handlers.insert(pair[0].0);
+            } else if refused.contains(&pair[1].0) {
+                return unsupported(at, "`nosave_low_regs` as an annotation");
             }
         }
         Ok(())
@@ -166,6 +198,7 @@ impl Items {
                 self.add_integer(layout, ty, &[number as u64, (number >> 63) as u64], offset);
                 return Ok(());
             }
+            Constant::Lanes(lanes) => return self.add_lanes(layout, ty, lanes, offset, at),
             Constant::Wide(limbs) => {
                 self.add_integer(layout, ty, &limbs, offset);
                 return Ok(());
@@ -176,7 +209,7 @@ impl Items {
             }
             // An address in a wider integer, with zeros above it.
             Constant::Operation(Op::PtrToInt, operands)
-                if let (&[(_, Constant::Address(symbol, by))], true) =
+                if let (&[(Type::PTR, Constant::Address(symbol, by))], true) =
                     (&*operands, size > word_size) =>
             {
                 let zeros_before =
@@ -188,6 +221,39 @@ impl Items {
         self.pad_to(offset);
         self.size += item.size(word_size as u32);
         self.push(item);
+        Ok(())
+    }
+
+    /// A vector is stored as one integer, whose first lane is at the end that is stored first.
+    fn add_lanes(
+        &mut self,
+        layout: &Layout,
+        ty: Type,
+        lanes: Box<[Constant]>,
+        offset: u64,
+        at: usize,
+    ) -> Result {
+        let width = ty.lane().bits_with(layout.word.bits()) as usize;
+        if width.is_multiple_of(8) {
+            let mut places = (offset..).step_by(width / 8).zip(lanes);
+            return places.try_for_each(|(offset, lane)| {
+                self.add(layout, Piece::Scalar(ty.lane(), lane), offset, at)
+            });
+        }
+        let mut limbs = vec![0; ty.bits().div_ceil(64) as usize];
+        for (index, lane) in lanes.iter().enumerate() {
+            let number = match *lane {
+                Constant::Number(number) => number,
+                Constant::Undefined => 0,
+                _ => return unsupported(at, "such a lane in a vector of odd-sized integers"),
+            };
+            let place =
+                if layout.byte_order == ByteOrder::Big { lanes.len() - 1 - index } else { index };
+            for (bit, to) in (0..width).zip(place * width..) {
+                limbs[to / 64] |= (number >> bit.min(63) & 1).cast_unsigned() << (to % 64);
+            }
+        }
+        self.add_integer(layout, ty, &limbs, offset);
         Ok(())
     }
 

@@ -45,6 +45,30 @@ fn expanded_intrinsics_compute_what_llvm_does() {
         ("i32 @llvm.fptosi.sat.i32.f64(double 0x7FF8000000000000)", 0),
         ("float @llvm.minimum.f32(float 0.0, float -0.0)", 0x8000_0000),
         ("float @llvm.maximum.f32(float 0.0, float -0.0)", 0),
+        ("float @llvm.minimumnum.f32(float 1.0, float 0x7FF8000000000000)", 0x3f80_0000),
+        ("float @llvm.maximumnum.f32(float 0x7FF8000000000000, float 1.0)", 0x3f80_0000),
+        ("float @llvm.minimumnum.f32(float -0.0, float 0.0)", 0x8000_0000),
+        ("float @llvm.fabs.f32(float 0xB6A0000000000000)", 1),
+        ("i16 @llvm.convert.to.fp16.f32(float 1.5)", 0x3e00),
+        ("float @llvm.convert.from.fp16.f32(i16 15360)", 0x3f80_0000),
+        (
+            r#"float @llvm.experimental.constrained.fsub.f32(float 3.0, float 2.0, metadata !"round.dynamic")"#,
+            0x3f80_0000,
+        ),
+        (
+            r#"float @llvm.experimental.constrained.trunc.f32(float 1.5, metadata !"fpexcept.strict")"#,
+            0x3f80_0000,
+        ),
+        (
+            r#"i1 @llvm.experimental.constrained.fcmps.f32(float 1.0, float 2.0, metadata !"olt")"#,
+            1,
+        ),
+        ("half @llvm.fabs.f16(half -1.5)", 0x3e00),
+        ("i32 @llvm.fptoui.sat.i32.f16(half 0xH7BFF)", 65504),
+        ("i32 @llvm.fptoui.sat.i32.f16(half 0xH7E00)", 0),
+        ("i32 @llvm.fptosi.sat.i32.f16(half 0xHFC00)", i32::MIN.into()),
+        ("i8 @llvm.fptosi.sat.i8.f128(fp128 0xL0000000000000000C000800000000000)", -3),
+        ("i1 @llvm.is.fpclass.f128(fp128 0xL00000000000000010000000000000000, i32 128)", 1),
         ("i1 @llvm.is.fpclass.f32(float -0.0, i32 96)", 1),
         ("i1 @llvm.is.fpclass.f32(float -0.0, i32 991)", 0),
         ("i1 @llvm.is.fpclass.f64(double 0x0000000000000001, i32 128)", 1),
@@ -62,6 +86,12 @@ fn expanded_intrinsics_compute_what_llvm_does() {
         let result = Interpreter::new(&module.unwrap(), &BIG).unwrap().call("f", &[]);
         assert_eq!(result, Ok(vec![Some(expected)]), "{call}");
     }
+}
+
+#[test]
+fn what_only_a_target_can_run_carries_over() {
+    let module = load(include_str!("system.ll")).unwrap();
+    assert_eq!(module.to_string(), include_str!("system.tir"));
 }
 
 fn assert_prints(text: &str, parts: &[&str]) {
@@ -90,6 +120,14 @@ fn properties_of_symbols_and_edges_carry_over() {
            define internal void @f() section ".init" { ret void }
            define available_externally void @g() { ret void }"#,
         &["constructor @f priority 101", "func @f() internal used section \".init\"", "declare @g"],
+    );
+}
+
+#[test]
+fn a_null_pointer_may_be_said_to_have_any_alignment() {
+    assert_prints(
+        "define void @f() { store volatile i8 0, ptr null, align 4294967296 ret void }",
+        &["volatile"],
     );
 }
 
@@ -123,6 +161,30 @@ fn calls_take_attributes_from_their_callee_too() {
             "call routine @__powidf2(f64 2.0, i32 3) -> f64",
             "call routine @sinf(f32 2.0) -> f32",
         ],
+    );
+}
+
+#[test]
+fn a_copy_that_must_be_inlined_keeps_its_body() {
+    let text = "define available_externally hidden void @f() alwaysinline { ret void }";
+    assert_prints(text, &["func @f() internal always_inline {"]);
+}
+
+#[test]
+fn alignstack_aligns_the_struct_that_an_array_stands_for() {
+    assert_prints(
+        "define void @f([2 x double] alignstack(16) %a, [2 x float] alignstack(4) %b) { ret void }",
+        &["by_value(16, align 16, floats f64)", "by_value(8, align 4, floats f32)"],
+    );
+}
+
+#[test]
+fn what_clang_leaves_in_memory_for_arm_stays_there() {
+    assert_prints(
+        r#"target triple = "armv7-unknown-linux-gnueabihf"
+           define void @f(ptr sret({ double }) %a, ptr byval({ float }) %b) { ret void }
+           define void @rust(ptr sret([8 x i8]) align 4 %a) { ret void }"#,
+        &["(8, align 4, irregular), v1: ptr by_value(4, align 4))", "result_place(8, align 4))"],
     );
 }
 

@@ -224,3 +224,48 @@ attributes #0 = { nounwind optsize memory(argmem: read) "frame-pointer"="none" }
 
 !0 = !{!"branch_weights", !"expected", i32 1, i32 -294967296}
 !1 = distinct !{!1}
+
+@lanes = global { <3 x i16>, <2 x ptr>, <4 x i3> } { <3 x i16> <i16 1, i16 poison, i16 3>, <2 x ptr> splat (ptr @text), <4 x i3> <i3 1, i3 2, i3 3, i3 -1> }
+
+define i1 @check_vector_data() {
+  %third = load i16, ptr getelementptr (i8, ptr @lanes, i32 4)
+  %a = icmp eq i16 %third, 3
+  %pointers = load <2 x ptr>, ptr getelementptr (i8, ptr @lanes, i32 8)
+  %same = icmp eq <2 x ptr> %pointers, <ptr @text, ptr null>
+  %mask = bitcast <2 x i1> %same to i2
+  %b = icmp eq i2 %mask, -2
+  %odd = load <4 x i3>, ptr getelementptr (i8, ptr @lanes, i32 16)
+  %equal = icmp eq <4 x i3> %odd, <i3 1, i3 2, i3 3, i3 -1>
+  %c = call i1 @llvm.vector.reduce.and.v4i1(<4 x i1> %equal)
+  %last = extractelement <2 x i32> bitcast (i64 5 to <2 x i32>), i8 0
+  %d = icmp eq i32 %last, 0
+  %result = call i1 (i32, ...) @all(i32 4, i1 %a, i1 %b, i1 %c, i1 %d)
+  ret i1 %result
+}
+
+define i1 @check_vector_operations() {
+  %one = insertelement <2 x float> zeroinitializer, float 300.0, i32 1
+  %three = shufflevector <2 x float> %one, <2 x float> splat (float -2.5), <3 x i32> <i32 1, i32 3, i32 0>
+  %bytes = call <3 x i8> @llvm.fptosi.sat.v3i8.v3f32(<3 x float> %three)
+  %sum = call i8 @llvm.vector.reduce.add.v3i8(<3 x i8> %bytes)
+  %a = icmp eq i8 %sum, 125
+  %negative = fcmp olt <3 x float> %three, zeroinitializer
+  %chosen = select <3 x i1> %negative, <3 x float> splat (float 1.0), <3 x float> %three
+  %total = call float @llvm.vector.reduce.fadd.v3f32(float 0.5, <3 x float> %chosen)
+  %b = fcmp oeq float %total, 301.5
+  %least = call float @llvm.vector.reduce.fminimum.v3f32(<3 x float> %three)
+  %c = fcmp oeq float %least, -2.5
+  %places = getelementptr %outer, ptr @record, i32 0, <2 x i32> splat (i32 2), <2 x i8> <i8 1, i8 0>
+  %halves = getelementptr i32, <2 x ptr> %places, i32 1
+  %place = extractelement <2 x ptr> %halves, i32 1
+  %four = load i32, ptr %place
+  %d = icmp eq i32 %four, 4
+  %result = call i1 (i32, ...) @all(i32 4, i1 %a, i1 %b, i1 %c, i1 %d)
+  ret i1 %result
+}
+
+declare i1 @llvm.vector.reduce.and.v4i1(<4 x i1>)
+declare i8 @llvm.vector.reduce.add.v3i8(<3 x i8>)
+declare float @llvm.vector.reduce.fadd.v3f32(float, <3 x float>)
+declare float @llvm.vector.reduce.fminimum.v3f32(<3 x float>)
+declare <3 x i8> @llvm.fptosi.sat.v3i8.v3f32(<3 x float>)

@@ -84,6 +84,9 @@ fn malformed_files() {
         ("%T = type { ^%T }", "%T is recursive"),
         ("%T = type opaque @g = global ^%T undef", "has no size"),
         ("@g = global float ^0.1", "no float"),
+        ("@g = global float ^0x47F0000000000000", "no float"),
+        ("@g = global half ^0x3E60000000000000", "no float"),
+        ("@g = thread_local(^quick) global i8 0", "expected a model"),
         ("^target datalayout = \"e-p:32:32\"", "little-endian with 32-bit pointers, but"),
         ("^target datalayout = \"E\"", "64-bit pointers, but"),
     ] {
@@ -132,32 +135,24 @@ fn what_is_unsupported_is_named() {
     let body =
         |line| format!("declare void @llvm.odd() define void @f(ptr %p) {{ {line} ret void }}");
     for (text, cause) in [
-        (body("load <4 x i32>, ptr %p"), "vector type <4 x i32>"),
-        (body("load { i8, half }, ptr %p"), "half"),
+        (body("load <4 x bfloat>, ptr %p"), "vector type <4 x bfloat>"),
+        (body("load <vscale x 4 x i32>, ptr %p"), "scalable"),
+        (body("load { i8, bfloat }, ptr %p"), "bfloat"),
         (body("load i8, ptr addrspace(1) null"), "address space"),
         (body("load i8, i8* null"), "typed pointer"),
-        (body("call void asm \"nop\", \"\"()"), "inline assembly"),
-        (body("call i32 asm \"\", \"={r4}\"()"), "constraints"),
+        (body("call void asm \"${:private}\", \"\"()"), "${:private}"),
+        (body("call i32 asm \"\", \"=r,r\"()"), "constraints"),
+        (body("callbr void asm \"bra ${0:l}\", \"!i\"() to label %a [label %a] a:"), "asm goto"),
         (body("invoke void %p() to label %a unwind label %b"), "invoke"),
-        (body("musttail call void %p()"), "musttail"),
         (body("call preserve_mostcc void %p()"), "preserve_mostcc"),
         (body("call void %p(i32 inreg 0)"), "inreg"),
         (body("call void %p() [ \"kcfi\"(i32 1) ]"), "bundle"),
         (body("call void @llvm.odd()"), "@llvm.odd"),
-        ("@g = thread_local global i8 0".into(), "thread-local"),
-        ("@g = global fp128 0xL00000000000000000000000000000000".into(), "fp128"),
         ("@g = global i8 ptrtoint (ptr @g to i8)".into(), "no linker"),
         ("@g = ifunc void (), ptr @g".into(), "ifunc"),
-        ("@n = constant [4 x i8] c\"irq\\00\", section \"llvm.metadata\"".into(), "`irq`"),
-        ("define void @f() naked { unreachable }".into(), "naked"),
-        ("define void @f() \"interrupt\" { ret void }".into(), "interrupt"),
-        (
-            "define void @f() #0 { ret void } attributes #0 = { sspstrong }".into(),
-            "stack protector",
-        ),
+        ("define void @f() \"signal\" { ret void }".into(), "signal"),
+        ("define void @f() #0 { ret void } attributes #0 = { safestack }".into(), "safestack"),
         ("attributes #0 = { novel }".into(), "novel"),
-        ("module asm \"nop\"".into(), "assembly"),
-        ("!0 = !{i32 8, !\"PIC Level\", i32 2}".into(), "PIC"),
     ] {
         assert_kind(&text, ErrorKind::Unsupported, cause);
     }

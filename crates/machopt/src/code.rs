@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use tombolo_mir::{Constant, ConstantId, Function, Inst, Machine, Symbol};
+use tombolo_mir::{Assembly, Constant, ConstantId, Function, Inst, Machine, Symbol, pseudo};
 use tombolo_target::RegSet;
 
+use crate::notes::Notes;
 use crate::{BranchInfo, Outlining, SlotSource, flatten};
 
 /// The size at which a run of plain instructions is cut, to leave places for pools.
@@ -18,6 +19,7 @@ const MAX_RUN_BYTES: u32 = 24;
 pub struct Code {
     symbol: Symbol,
     pub(crate) is_small: bool,
+    pub(crate) is_position_independent: bool,
     pub(crate) insts: Vec<Inst>,
     pub(crate) items: Vec<Item>,
     pub(crate) sites: Vec<SiteData>,
@@ -31,6 +33,8 @@ pub struct Code {
     pub(crate) outlining: Option<Outlining>,
     /// If so, by instruction: whether the return address may be overwritten around it.
     pub(crate) allows_call: Vec<bool>,
+    pub(crate) assemblies: Vec<Assembly>,
+    pub(crate) notes: Notes,
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +90,13 @@ impl Code {
         self.symbol
     }
 
+    /// The inline assembly that `inst` stands for.
+    #[inline]
+    pub(crate) fn assembly(&self, inst: &Inst) -> Option<&Assembly> {
+        let index = inst.operands().first().filter(|_| inst.opcode() == pseudo::ASSEMBLY)?;
+        self.assemblies.get(index.as_imm()? as usize)
+    }
+
     /// The labels of indirect jumps' edges that emitting it defines. Those of jumps that turned out
     /// to be unreachable are not among them.
     pub fn labels(&self) -> impl Iterator<Item = Symbol> {
@@ -131,6 +142,7 @@ impl<'a> Builder<'a> {
         let code = Code {
             symbol,
             is_small,
+            is_position_independent: false,
             insts: Vec::with_capacity(count),
             items: Vec::with_capacity(count / 2),
             sites: Vec::with_capacity(count / 3),
@@ -139,6 +151,8 @@ impl<'a> Builder<'a> {
             labels: Vec::new(),
             outlining: None,
             allows_call: Vec::new(),
+            assemblies: Vec::new(),
+            notes: Notes::default(),
         };
         Self { machine, code, frequency: 0.0, is_open: false }
     }

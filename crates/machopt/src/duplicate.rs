@@ -35,7 +35,8 @@ pub(crate) fn tails(machine: &Machine, function: &mut Function, order: &mut Vec<
             let Some(target) = target.filter(|&to| Some(to) != next && to != block) else { break };
             let (frequency, tail) = (function[block].frequency, &function[target]);
             let cost = tail.insts.len() + tail.edges().len();
-            if cost > budget || !pays(machine, tail, frequency, next, following[target.index()]) {
+            let pays = pays(machine, tail, frequency, next, following[target.index()]);
+            if cost > budget || !pays || !tail.can_be_copied() {
                 break;
             }
             (budget, changed) = (budget - cost, true);

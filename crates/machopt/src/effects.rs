@@ -49,12 +49,25 @@ impl Effects {
     /// Whether the order of the two matters.
     #[inline]
     pub(crate) fn conflicts(&self, other: &Self) -> bool {
-        self.is_fence
-            || other.is_fence
-            || self.writes.intersects(other.touches())
-            || self.reads.intersects(other.writes)
-            || self.stores & (other.loads | other.stores) != 0
-            || self.loads & other.stores != 0
+        self.is_fence || other.is_fence || self.shares_registers(other) || self.shares_memory(other)
+    }
+
+    /// Whether either writes a register that the other touches.
+    #[inline]
+    pub(crate) fn shares_registers(&self, other: &Self) -> bool {
+        self.writes.intersects(other.touches()) || self.reads.intersects(other.writes)
+    }
+
+    /// Whether either may store where the other loads or stores.
+    #[inline]
+    pub(crate) fn shares_memory(&self, other: &Self) -> bool {
+        self.stores & (other.loads | other.stores) != 0 || other.feeds(self)
+    }
+
+    /// Whether `other` may load what it stores.
+    #[inline]
+    pub(crate) fn feeds(&self, other: &Self) -> bool {
+        self.stores & other.loads != 0
     }
 
     /// Adds the effects of another instruction.

@@ -8,15 +8,19 @@ use tombolo_target::{Flags, RegSet};
 use crate::code::{Builder, Goal, SiteData};
 use crate::delay_slots::{self, Filling};
 use crate::effects::ALL_UNITS;
-use crate::{BranchInfo, Code, SlotSource};
+use crate::{BranchInfo, Code, SlotSource, notes};
 
 pub(crate) fn run(machine: &Machine, branches: &dyn BranchInfo, mut function: Function) -> Code {
     let liveness = Liveness::new(machine, &function);
-    let fillings = delay_slots::fill(machine, branches, &mut function, &liveness);
+    let frame_states = notes::block_states(&function);
+    let mut fillings = delay_slots::fill(machine, branches, &mut function, &liveness);
+    let notes = notes::attach(machine, &mut function, &mut fillings, frame_states);
     let count = function.blocks().map(|block| function[block].insts.len() + 1).sum();
     let constants = function.constants().map(|(_, constant)| constant.clone()).collect();
     let is_small = function.is(Properties::SMALL);
     let mut out = Builder::new(machine, function.symbol(), is_small, constants, count);
+    (out.code.notes, out.code.assemblies) = (notes, function.assemblies().to_vec());
+    out.code.is_position_independent = function.is(Properties::POSITION_INDEPENDENT);
     out.code.outlining =
         branches.outlining().filter(|_| is_small && !function.is(Properties::UNOPTIMIZED));
     let mut flattener = Flattener { machine, branches, liveness, function, out };
@@ -130,7 +134,8 @@ impl Flattener<'_> {
                     self.out.code.tables.push(blocks.collect());
                 }
             }
-            let kept = self.machine.reserved(&self.function) | self.machine.callee_saved();
+            let kept =
+                self.machine.reserved(&self.function) | self.machine.callee_saved(&self.function);
             let live =
                 edges.iter().fold(kept, |live, edge| live | self.liveness.live_in(edge.target));
             let reads = self.machine.reads_and_writes(&self.function, &inst).0;

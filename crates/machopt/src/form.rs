@@ -3,7 +3,7 @@
 //! A [`Form`] is written once, as a list of steps. Its size and its reach are read from the rows
 //! of its instructions, and the same steps are emitted, so the three cannot disagree.
 
-use tombolo_mc::Width;
+use tombolo_mc::{Modifier, Width};
 use tombolo_mir::{Constant, Inst};
 use tombolo_target::{Opcode, Reg, RegSet};
 
@@ -47,6 +47,8 @@ pub struct Site<'a> {
     pub dead: RegSet,
     /// Whether bytes matter more than cycles.
     pub is_small: bool,
+    /// Whether the code must run at any address.
+    pub is_position_independent: bool,
 }
 
 /// A place within a form.
@@ -64,8 +66,14 @@ pub enum Arg {
     /// Where the site branches to, or the function that its constant names. A form with this
     /// operand is only chosen if the field reaches.
     Destination,
-    /// A pool entry that holds the site's constant. A form has at most one.
+    /// The site's constant, perhaps with a modifier. Getting there is left to the linker.
+    Constant(Option<Modifier>),
+    /// A pool entry that holds the site's constant. A form has at most one pool entry.
     Literal(Width),
+    /// A pool entry that holds what the modifier makes of the site's constant.
+    Modified(Width, Modifier),
+    /// The same for a modifier that gives a distance, which is here measured from the mark.
+    Distance(Width, Modifier, Mark),
     /// A place within the form.
     Mark(Mark),
 }
@@ -97,6 +105,11 @@ pub(crate) enum Step {
     },
     Addresses(Width),
     Data(Width, i64),
+    /// The site's constant, or else the routine with this name.
+    Modified(Width, Modifier, Option<&'static str>),
+    Trap,
+    /// The site's inline assembly, and its size.
+    Assembly(u32),
 }
 
 /// One way to spell a [`Site`].
@@ -137,7 +150,8 @@ impl Form {
         self.step(Step::Entry)
     }
 
-    /// Pads to a multiple of `bytes`. Only marks and data may follow, and a pool may come between.
+    /// Pads to a multiple of `bytes`, at most once in a form. If control never passes the form,
+    /// only marks and data may follow, and a pool may come between.
     pub fn align(&mut self, bytes: u32) -> &mut Self {
         self.step(Step::Align(bytes))
     }
@@ -163,8 +177,23 @@ impl Form {
         self.step(Step::Data(width, value))
     }
 
+    /// Adds what a modifier makes of the site's constant.
+    pub fn modified(&mut self, width: Width, modifier: Modifier) -> &mut Self {
+        self.step(Step::Modified(width, modifier, None))
+    }
+
+    /// Adds what a modifier makes of the routine with this C name.
+    pub fn routine(&mut self, width: Width, modifier: Modifier, name: &'static str) -> &mut Self {
+        self.step(Step::Modified(width, modifier, Some(name)))
+    }
+
+    /// Says that what comes next is the trap, if the site's instruction has a trap code.
+    pub fn trap(&mut self) -> &mut Self {
+        self.step(Step::Trap)
+    }
+
     #[inline]
-    fn step(&mut self, step: Step) -> &mut Self {
+    pub(crate) fn step(&mut self, step: Step) -> &mut Self {
         self.steps.push(step);
         self
     }

@@ -164,6 +164,12 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Improves an instruction and learns from it. Returns whether it is still needed.
     fn step(&mut self, function: &Function, inst: &mut Inst) -> bool {
+        if self.machine.is_pseudo(inst.opcode())
+            && let Some(mut plain) = self.tuning.settled(inst)
+        {
+            plain.set_location(inst.location());
+            *inst = plain;
+        }
         let (mut reads, writes) = self.machine.reads_and_writes(function, inst);
         if reads.intersects(self.facts.units) {
             self.improve_inputs(inst);

@@ -1,12 +1,14 @@
 //! Each step alone, on the toy target.
 
+use std::ops::Range;
+
 use tombolo_ir::Module;
-use tombolo_machopt::{BranchInfo, Code, Definition, Outlining};
+use tombolo_machopt::{BranchInfo, Bundling, Code, Definition, Outlining, Tuning};
 use tombolo_mc::{Expr, ObjectStreamer, Streamer, TextStreamer};
-use tombolo_mir::{Constant, Function, Inst, Stage, Symbol, verify};
-use tombolo_target::Opcode;
+use tombolo_mir::{Constant, Function, Inst, Operand, Stage, Symbol, verify};
+use tombolo_target::{Opcode, Reg, RegSet};
 use tombolo_testkit::filetest::{Case, Outcome};
-use tombolo_testkit::toy::opcode::{NOP, RET};
+use tombolo_testkit::toy::opcode::{LOAD, NOP, RET, STORE};
 use tombolo_testkit::toy::pseudo::{CALL, TAIL_CALL};
 use tombolo_testkit::toy::{self, Toy, reg};
 use tombolo_testkit::{filetest, random_function, seeds};
@@ -48,6 +50,47 @@ fn arrange() {
     filetest::run("tests/arrange", |case| {
         toy::transform(case, [Stage::FrameLowered; 2], |machine, function| {
             tombolo_machopt::arrange(machine, &Toy, &Toy, function);
+            Ok(())
+        })
+    });
+}
+
+/// The toy as if it ran any two instructions at once.
+struct Wide;
+
+impl Tuning for Wide {
+    fn bundling(&self) -> Option<&dyn Bundling> {
+        Some(self)
+    }
+}
+
+impl Bundling for Wide {
+    fn width(&self) -> usize {
+        2
+    }
+
+    fn can_forward(&self, _: &Inst, _: &Inst, _: RegSet) -> bool {
+        false
+    }
+
+    fn fits(&self, _: &[(&Inst, RegSet)]) -> bool {
+        true
+    }
+
+    fn bytes(&self, inst: &Inst) -> Option<(Reg, Range<i32>)> {
+        let (LOAD | STORE, &[_, base, Operand::Imm(offset)]) = (inst.opcode(), inst.operands())
+        else {
+            return None;
+        };
+        Some((base.as_physical()?, offset..offset + 4))
+    }
+}
+
+#[test]
+fn bundles() {
+    filetest::run("tests/bundles", |case| {
+        toy::transform(case, [Stage::FrameLowered; 2], |machine, function| {
+            tombolo_machopt::arrange(machine, &Toy, &Wide, function);
             Ok(())
         })
     });

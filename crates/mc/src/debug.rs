@@ -121,6 +121,8 @@ pub enum FrameRule {
     ReturnColumn(u16),
     /// The frame belongs to a signal handler.
     SignalFrame,
+    /// The return address is now signed if it was not, and no longer if it was.
+    NegateSigning,
     /// The personality routine, with the `DW_EH_PE` encoding of its address.
     Personality(u8, Symbol),
     /// The language-specific data, with the `DW_EH_PE` encoding of its address.

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::string::String;
 
-use crate::EncodeError;
+use crate::{EncodeError, Modifier};
 
 /// A fault in what a [`Streamer`](crate::Streamer) was given, and where it lies.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -88,6 +88,12 @@ pub enum EmitErrorKind {
     /// A section would not fit the address space.
     #[error("the section would exceed {0} bytes")]
     TooLarge(u64),
+    /// The target cannot make a table of its directives, for this reason.
+    #[error("{0}")]
+    Table(&'static str),
+    /// The target has no way to write a modifier.
+    #[error("this target has no modifier {0:?}")]
+    UnknownModifier(Modifier),
     /// A name cannot be written.
     #[error(
         "{0:?} cannot be a name: it is empty, has a line break or a zero byte, or is reserved for labels"

@@ -2,6 +2,8 @@
 
 use core::num::NonZeroU32;
 
+use crate::Modifier;
+
 /// A named symbol or a nameless label. Ids are dense, and belong to the streamer that made them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol(NonZeroU32);
@@ -17,64 +19,6 @@ impl Symbol {
     #[inline]
     pub const fn index(self) -> usize {
         self.0.get() as usize - 1
-    }
-}
-
-/// A request for something other than a symbol's address, written as a suffix: `puts@PLT`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Modifier {
-    /// The distance from here to the symbol's entry in the procedure linkage table.
-    Plt,
-    /// The offset of the symbol's entry in the global offset table.
-    Got,
-    /// The distance from the global offset table to the symbol.
-    GotOffset,
-    /// The offset of the global offset table's entry for the symbol's lazy binding.
-    GotPlt,
-    /// The distance from here to the symbol.
-    PcRelative,
-    /// The offset of a thread-local symbol's module-and-offset pair in the global offset table.
-    TlsGeneralDynamic,
-    /// The offset of this module's module-and-offset pair in the global offset table.
-    TlsLocalDynamic,
-    /// A thread-local symbol's offset in its module's block.
-    TlsModuleOffset,
-    /// The offset of the global offset table's entry that holds the symbol's thread offset.
-    TlsInitialExec,
-    /// A thread-local symbol's offset from the thread pointer.
-    TlsLocalExec,
-}
-
-impl Modifier {
-    /// Whether the symbol must be thread-local.
-    pub const fn is_thread_local(self) -> bool {
-        !matches!(self, Self::Plt | Self::Got | Self::GotOffset | Self::GotPlt | Self::PcRelative)
-    }
-
-    /// The modifier that `word` is the suffix of, in any letter case.
-    pub(crate) fn with_suffix(word: &[u8]) -> Option<Self> {
-        use Modifier::*;
-        let thread_local =
-            [TlsGeneralDynamic, TlsLocalDynamic, TlsModuleOffset, TlsInitialExec, TlsLocalExec];
-        let mut all = [Plt, Got, GotOffset, GotPlt, PcRelative].into_iter().chain(thread_local);
-        all.find(|modifier| modifier.suffix().as_bytes().eq_ignore_ascii_case(word))
-    }
-
-    /// The word after the `@`.
-    pub const fn suffix(self) -> &'static str {
-        match self {
-            Self::Plt => "PLT",
-            Self::Got => "GOT",
-            Self::GotOffset => "GOTOFF",
-            Self::GotPlt => "GOTPLT",
-            Self::PcRelative => "PCREL",
-            Self::TlsGeneralDynamic => "TLSGD",
-            Self::TlsLocalDynamic => "TLSLDM",
-            Self::TlsModuleOffset => "DTPOFF",
-            Self::TlsInitialExec => "GOTTPOFF",
-            Self::TlsLocalExec => "TPOFF",
-        }
     }
 }
 
@@ -112,7 +56,7 @@ impl Expr {
         Self { addend: self.addend.wrapping_add(addend), ..self }
     }
 
-    /// This expression with a suffix on its symbol.
+    /// This expression with a modifier.
     #[inline]
     pub const fn with_modifier(self, modifier: Modifier) -> Self {
         Self { modifier: Some(modifier), ..self }
@@ -133,7 +77,7 @@ impl Expr {
         self.addend
     }
 
-    /// The symbol's suffix.
+    /// The modifier.
     pub const fn modifier(&self) -> Option<Modifier> {
         self.modifier
     }

@@ -1,7 +1,7 @@
 //! One machine instruction with its final operands.
 
 use smallvec::SmallVec;
-use tombolo_target::{Opcode, Reg, RegSet, Role, Row, TargetDescription};
+use tombolo_target::{Meaning, Opcode, Reg, RegSet, Role, Row, TargetDescription};
 
 use crate::{Expr, Symbol};
 
@@ -65,7 +65,7 @@ impl From<Symbol> for Operand {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     opcode: Opcode,
-    operands: SmallVec<[Operand; 3]>,
+    operands: SmallVec<[Operand; 4]>,
 }
 
 impl Inst {
@@ -112,9 +112,18 @@ impl Inst {
         &target.rows()[self.opcode.index()]
     }
 
-    /// Every register unit that the instruction reads, as an operand or implicitly.
+    /// Every register unit that the instruction reads, as an operand or implicitly. One with a
+    /// condition also reads what it may leave unwritten.
     pub fn reads(&self, target: &(impl TargetDescription + ?Sized)) -> RegSet {
-        self.row(target).implicit_reads() | self.operand_units(target, Role::reads)
+        let row = self.row(target);
+        let reads = row.implicit_reads() | self.operand_units(target, Role::reads);
+        let tested = row.operands().iter().zip(self.operands()).find_map(|(row, operand)| {
+            let Meaning::Condition { flags, always } = row.meaning() else { return None };
+            (operand.as_imm() != Some(always.into())).then_some(flags)
+        });
+        tested.map_or(reads, |flags| {
+            reads | target.registers()[flags.index()].units() | self.writes(target)
+        })
     }
 
     /// Every register unit that the instruction writes, as an operand or implicitly.
@@ -140,8 +149,21 @@ impl Inst {
         target: &(impl TargetDescription + ?Sized),
         counts: fn(Role) -> bool,
     ) -> RegSet {
-        (self.row(target).operands().iter().zip(self.operands()))
-            .filter_map(|(row, operand)| operand.as_reg().filter(|_| counts(row.role())))
-            .fold(RegSet::EMPTY, |units, reg| units | target.registers()[reg.index()].units())
+        let (registers, mut units) = (target.registers(), RegSet::EMPTY);
+        for (row, operand) in self.row(target).operands().iter().zip(self.operands()) {
+            match (*operand, row.meaning()) {
+                _ if !counts(row.role()) => {}
+                (Operand::Reg(reg), _) => units |= registers[reg.index()].units(),
+                (Operand::Imm(list), Meaning::List(first)) => {
+                    for (bit, register) in (0..64).zip(&registers[first.index()..]) {
+                        if list >> bit & 1 != 0 {
+                            units |= register.units();
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        units
     }
 }

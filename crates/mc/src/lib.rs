@@ -9,12 +9,15 @@
 extern crate alloc;
 
 pub mod asm;
+mod bundle;
 mod codec;
+mod conventions;
 pub mod debug;
 pub mod dis;
 mod error;
 mod expr;
 mod inst;
+mod modifier;
 mod names;
 mod object;
 mod print;
@@ -22,14 +25,18 @@ mod section;
 mod streamer;
 mod text;
 
+pub use bundle::Bundle;
 pub use codec::{Decoder, EncodeError, Encoder};
+pub use conventions::{Attribute, Conventions};
 pub use error::{EmitError, EmitErrorKind};
-pub use expr::{Expr, Modifier, Symbol};
+pub use expr::{Expr, Symbol};
 pub use inst::{Inst, Operand};
+pub use modifier::{Modifier, ModifierRow};
 pub use object::{
-    Definition, Object, ObjectSection, ObjectStreamer, ObjectSymbol, Relocation, RelocationKind,
-    RelocationTarget,
+    Definition, Note, NoteError, Object, ObjectSection, ObjectStreamer, ObjectSymbol, Relocation,
+    RelocationKind, RelocationTarget,
 };
+pub use print::{Printer, display_bundle};
 pub use section::{Section, SectionFlags, SectionId, SectionKind};
 pub use streamer::{Binding, Streamer, SymbolKind, Visibility, Width};
 pub use text::TextStreamer;

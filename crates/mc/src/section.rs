@@ -32,6 +32,8 @@ pub enum SectionKind {
     FiniArray,
     /// Pointers to functions that run before all constructors.
     PreinitArray,
+    /// What the processor's ELF supplement gives this number.
+    Processor(u32),
 }
 
 impl SectionKind {
@@ -109,12 +111,13 @@ pub struct Section {
     pub(crate) flags: SectionFlags,
     pub(crate) entry_size: u32,
     pub(crate) group: Option<Symbol>,
+    pub(crate) link: Option<String>,
 }
 
 impl Section {
     /// A section with exactly these attributes.
     pub fn new(name: impl Into<String>, kind: SectionKind, flags: SectionFlags) -> Self {
-        Self { name: name.into(), kind, flags, entry_size: 0, group: None }
+        Self { name: name.into(), kind, flags, entry_size: 0, group: None, link: None }
     }
 
     /// A section with the attributes that ELF's conventions give its name, such as `.text`,
@@ -153,6 +156,17 @@ impl Section {
     /// Puts the section in a COMDAT group: the linker keeps one group for each `signature`.
     pub fn with_group(self, signature: Symbol) -> Self {
         Self { group: Some(signature), ..self }
+    }
+
+    /// Ties the section to the one called `name` in its group: the linker orders and drops the two
+    /// alike.
+    pub fn with_link(self, name: impl Into<String>) -> Self {
+        Self { link: Some(name.into()), ..self }
+    }
+
+    /// The name of the section that it is tied to.
+    pub fn link(&self) -> Option<&str> {
+        self.link.as_deref()
     }
 
     /// The name.

@@ -1,7 +1,9 @@
 //! The interface between whatever produces machine code and whatever stores it.
 
+use tombolo_target::Features;
+
 use crate::debug::Directive;
-use crate::{Expr, Inst, Section, Symbol};
+use crate::{Attribute, Expr, Inst, Section, Symbol};
 
 /// Which objects can see a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,6 +104,10 @@ pub trait Streamer {
     /// Sets how far a named symbol is seen outside its module.
     fn set_visibility(&mut self, symbol: Symbol, visibility: Visibility);
 
+    /// Says that a function keeps more registers than the usual convention does, so that lazy
+    /// binding must not come between it and its callers. Only AArch64 has such functions.
+    fn set_variant_convention(&mut self, symbol: Symbol);
+
     /// Sets what a symbol names.
     fn set_kind(&mut self, symbol: Symbol, kind: SymbolKind);
 
@@ -127,6 +133,16 @@ pub trait Streamer {
 
     /// Appends an instruction.
     fn instruction(&mut self, inst: &Inst);
+
+    /// Appends instructions that run together, on a target that has bundles. There, a lone
+    /// [`instruction`](Self::instruction) is a bundle of one.
+    fn bundle(&mut self, insts: &[Inst]);
+
+    /// Sets what the instructions from here on may use, in place of the target's features.
+    fn set_features(&mut self, features: Features);
+
+    /// Sets a build attribute, in place of what the features imply.
+    fn set_attribute(&mut self, tag: u32, value: Attribute);
 
     /// Appends bytes.
     fn bytes(&mut self, bytes: &[u8]);

@@ -8,7 +8,10 @@ use smallvec::SmallVec;
 use tombolo_ir::analysis::Cfg;
 use tombolo_target::{ClassId, RegSet};
 
-use crate::{Block, ClobberId, ConstantId, Inst, Slot, SlotData, Symbol, TableId, VReg};
+use crate::{
+    Assembly, Block, ClobberId, ConstantId, FrameStep, Inst, Modifier, Slot, SlotData, StackLimit,
+    Symbol, TableId, VReg,
+};
 
 /// A function, indexed by [`Block`]. Block 0 is the entry, and no edge leads to it.
 #[derive(Clone, Debug)]
@@ -22,6 +25,13 @@ pub struct Function {
     constant_ids: FxHashMap<Constant, ConstantId>,
     clobbers: PrimaryMap<ClobberId, RegSet>,
     tables: PrimaryMap<TableId, Box<[u32]>>,
+    assemblies: Vec<Assembly>,
+    frame_steps: Vec<SmallVec<[FrameStep; 2]>>,
+    dedicated: RegSet,
+    preserved: RegSet,
+    attributes: Vec<(Box<str>, Box<str>)>,
+    guard: Option<Slot>,
+    stack_limit: Option<Box<StackLimit>>,
 }
 
 bitflags::bitflags! {
@@ -38,6 +48,14 @@ bitflags::bitflags! {
         const DYNAMIC_STACK = 1 << 3;
         /// It calls something like `setjmp`, so a value that seems dead may be needed again.
         const CALLS_RETURNS_TWICE = 1 << 4;
+        /// It handles an interrupt.
+        const INTERRUPT = 1 << 5;
+        /// It gets neither a prologue nor an epilogue.
+        const NAKED = 1 << 6;
+        /// It must run at any address.
+        const POSITION_INDEPENDENT = 1 << 7;
+        /// Its frame and its instructions' locations are described to debuggers and unwinders.
+        const DESCRIBED = 1 << 8;
     }
 }
 
@@ -72,9 +90,20 @@ impl BlockData {
         self.edges = edges.into_iter().collect();
     }
 
+    /// Adds a way out.
+    #[inline]
+    pub fn push_edge(&mut self, edge: Edge) {
+        self.edges.push(edge);
+    }
+
     /// Removes the ways out, and returns them.
     pub fn take_edges(&mut self) -> impl Iterator<Item = Edge> + use<> {
         std::mem::take(&mut self.edges).into_iter()
+    }
+
+    /// Whether the block may be duplicated.
+    pub fn can_be_copied(&self) -> bool {
+        self.insts.iter().all(|inst| inst.opcode() != crate::pseudo::ASSEMBLY)
     }
 
     /// The last instruction.
@@ -118,6 +147,18 @@ pub enum Constant {
     Address(Symbol, i32),
     /// The address of the support routine with this C name.
     Routine(Box<str>),
+    /// The bits of a vector, with lane 0 lowest, or of a wide float. As an operand it is the address
+    /// of 16 aligned bytes of read-only data that hold that number.
+    Bits(u128),
+    /// What a modifier makes of an address.
+    Modified(Modifier, Box<Constant>),
+}
+
+impl Constant {
+    /// What `modifier` makes of this address.
+    pub fn modified(self, modifier: Modifier) -> Self {
+        Self::Modified(modifier, Box::new(self))
+    }
 }
 
 impl Function {
@@ -133,6 +174,13 @@ impl Function {
             constant_ids: FxHashMap::default(),
             clobbers: PrimaryMap::new(),
             tables: PrimaryMap::new(),
+            assemblies: Vec::new(),
+            frame_steps: Vec::new(),
+            dedicated: RegSet::EMPTY,
+            preserved: RegSet::EMPTY,
+            attributes: Vec::new(),
+            guard: None,
+            stack_limit: None,
         }
     }
 
@@ -283,6 +331,90 @@ impl Function {
     /// One jump table.
     pub fn table(&self, id: TableId) -> &[u32] {
         &self.tables[id]
+    }
+}
+
+/// What only some functions have.
+impl Function {
+    /// Adds inline assembly, and gives its index.
+    pub fn add_assembly(&mut self, assembly: Assembly) -> usize {
+        self.assemblies.push(assembly);
+        self.assemblies.len() - 1
+    }
+
+    /// All inline assembly.
+    pub fn assemblies(&self) -> &[Assembly] {
+        &self.assemblies
+    }
+
+    /// All inline assembly, to fill it in.
+    pub fn assemblies_mut(&mut self) -> &mut [Assembly] {
+        &mut self.assemblies
+    }
+
+    /// Records what `inst` does to the frame, if the function is [described](Properties::DESCRIBED).
+    pub fn set_frame_steps(&mut self, inst: &mut Inst, steps: &[FrameStep]) {
+        if self.is(Properties::DESCRIBED) {
+            inst.set_frame_steps(self.frame_steps.len());
+            self.frame_steps.push(steps.into());
+        }
+    }
+
+    /// What `inst` does to the frame.
+    pub fn frame_steps(&self, inst: &Inst) -> &[FrameStep] {
+        inst.frame_steps().map_or(&[], |index| &self.frame_steps[index])
+    }
+
+    /// Sets units aside for a value that the prologue puts there, such as a global pointer.
+    pub fn dedicate(&mut self, units: RegSet) {
+        self.dedicated |= units;
+    }
+
+    /// The units that have been [set aside](Self::dedicate).
+    #[inline]
+    pub fn dedicated(&self) -> RegSet {
+        self.dedicated
+    }
+
+    /// Has the function preserve more units than the target's usual ones.
+    pub fn preserve(&mut self, units: RegSet) {
+        self.preserved |= units;
+    }
+
+    /// The units that it has been [told to preserve](Self::preserve).
+    #[inline]
+    pub fn preserved(&self) -> RegSet {
+        self.preserved
+    }
+
+    /// Adds an attribute that only the target understands.
+    pub fn add_attribute(&mut self, key: &str, value: &str) {
+        self.attributes.push((key.into(), value.into()));
+    }
+
+    /// The value of such an attribute.
+    pub fn attribute(&self, key: &str) -> Option<&str> {
+        self.attributes.iter().find(|(own, _)| &**own == key).map(|(_, value)| &**value)
+    }
+
+    /// Has a slot lie above all others, where an overrun reaches it before the saved registers.
+    pub fn set_guard(&mut self, slot: Slot) {
+        self.guard = Some(slot);
+    }
+
+    /// The slot that [lies above all others](Self::set_guard).
+    pub fn guard(&self) -> Option<Slot> {
+        self.guard
+    }
+
+    /// Has the prologue check that the frame fits.
+    pub fn set_stack_limit(&mut self, limit: StackLimit) {
+        self.stack_limit = Some(Box::new(limit));
+    }
+
+    /// What the prologue checks the frame against.
+    pub fn stack_limit(&self) -> Option<&StackLimit> {
+        self.stack_limit.as_deref()
     }
 }
 

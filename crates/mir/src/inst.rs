@@ -10,11 +10,39 @@ use crate::{Operand, RegOperand};
 /// The operands start with the explicit ones of the opcode's row, in the order of its syntax; one
 /// that is both read and written stands there as the output. The rest are for the allocator and
 /// are never encoded: tied inputs, the fixed registers of calls and short forms, and clobbers.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     opcode: Opcode,
     marks: Marks,
-    operands: SmallVec<[Operand; 3]>,
+    note: Note,
+    operands: SmallVec<[Operand; 4]>,
+}
+
+// Every pass moves these about, so their size shows in the time to compile.
+const _: () = assert!(size_of::<Inst>() <= 48);
+
+impl Clone for Inst {
+    /// Copies the operands at once, where the derived method would clone them one by one.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { operands: SmallVec::from_slice(&self.operands), ..*self }
+    }
+}
+
+/// A location, or [`FRAME_STEPS`] plus an index. All are equal, so that none changes the code.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+struct Note(u32);
+
+const FRAME_STEPS: u32 = 1 << 31;
+
+impl PartialEq for Note {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::hash::Hash for Note {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }
 
 bitflags::bitflags! {
@@ -34,6 +62,12 @@ bitflags::bitflags! {
         /// An access to a slot whose address is never taken. It cannot fault, and only another
         /// access with this mark can touch the same bytes.
         const PRIVATE = 1 << 4;
+        /// A call that only the return follows, and that must become a jump.
+        const MUST_JUMP = 1 << 5;
+        /// A trap whose last operand is its code.
+        const CODED = 1 << 6;
+        /// An access whose address is a multiple of a word's size.
+        const ALIGNED = 1 << 7;
     }
 }
 
@@ -41,7 +75,8 @@ impl Inst {
     /// An instruction with no marks.
     #[inline]
     pub fn new(opcode: Opcode, operands: &[Operand]) -> Self {
-        Self { opcode, marks: Marks::empty(), operands: SmallVec::from_slice(operands) }
+        let operands = SmallVec::from_slice(operands);
+        Self { opcode, marks: Marks::empty(), note: Note::default(), operands }
     }
 
     /// An instruction whose explicit register operands have the effects that `row` gives them, with
@@ -88,6 +123,38 @@ impl Inst {
     #[inline]
     pub fn set_marks(&mut self, marks: Marks) {
         self.marks = marks;
+    }
+
+    /// The number of the place in the source that it comes from, or 0.
+    #[inline]
+    pub fn location(&self) -> u32 {
+        if self.note.0 < FRAME_STEPS { self.note.0 } else { 0 }
+    }
+
+    /// Sets the [location](Self::location), which is below 2³¹.
+    #[inline]
+    pub fn set_location(&mut self, location: u32) {
+        self.note = Note(location);
+    }
+
+    /// The code of a trap that has one.
+    pub fn trap_code(&self) -> Option<u16> {
+        let last = self.operands.last().filter(|_| self.marks.contains(Marks::CODED))?;
+        last.as_imm()?.try_into().ok()
+    }
+
+    /// The same trap, with a code.
+    pub fn with_trap_code(mut self, code: u16) -> Self {
+        self.push(Operand::Imm(code.into()));
+        self.marked(Marks::CODED)
+    }
+
+    pub(crate) fn frame_steps(&self) -> Option<usize> {
+        self.note.0.checked_sub(FRAME_STEPS).map(|index| index as usize)
+    }
+
+    pub(crate) fn set_frame_steps(&mut self, index: usize) {
+        self.note = Note(FRAME_STEPS + index as u32);
     }
 
     /// All operands.

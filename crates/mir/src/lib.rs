@@ -10,6 +10,8 @@
 //! are listed by an instruction's row. Copies, slot accesses and rematerialised instructions never
 //! write them, so the allocator may put those anywhere.
 
+mod assembly;
+mod frame;
 mod function;
 mod inst;
 mod liveness;
@@ -19,6 +21,8 @@ pub mod pseudo;
 pub mod text;
 mod verify;
 
+pub use assembly::{Assembly, AssemblyOperand};
+pub use frame::{FrameStep, StackLimit};
 pub use function::{BlockData, Constant, Edge, Function, Properties};
 pub use inst::{Inst, Marks};
 pub use liveness::Liveness;
@@ -27,4 +31,5 @@ pub use operand::{
     ClobberId, ConstantId, Constraint, Effect, Operand, RegOperand, Register, TableId, VReg,
 };
 pub use tombolo_ir::{Align, Block, Slot, SlotData, SlotKind, Symbol};
+pub use tombolo_mc::Modifier;
 pub use verify::{Stage, VerifyError, verify};

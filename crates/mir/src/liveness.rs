@@ -18,7 +18,7 @@ pub struct Liveness {
 impl Liveness {
     /// Solves the function with a work list: a block is revisited at most once for each unit.
     pub fn new(machine: &Machine, function: &Function) -> Self {
-        Self::keeping(machine, function, machine.callee_saved())
+        Self::keeping(machine, function, machine.callee_saved(function))
     }
 
     /// As [`new`](Self::new), with `kept` in place of the callee-saved units.

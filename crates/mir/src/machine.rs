@@ -113,19 +113,29 @@ impl Machine {
         self.layout
     }
 
-    /// The units that hold no virtual register in `function`: the target's, and the frame pointer
-    /// if the function has one.
+    /// The units that hold no virtual register in `function`: the target's, those that it has
+    /// dedicated, and the frame pointer if it has one.
     pub fn reserved(&self, function: &Function) -> RegSet {
+        self.reserved | self.set_by_prologue(function)
+    }
+
+    /// The units that hold no virtual register in any function.
+    pub fn always_reserved(&self) -> RegSet {
+        self.reserved
+    }
+
+    /// The units that the prologue of `function` sets up, and that the rest only reads.
+    pub fn set_by_prologue(&self, function: &Function) -> RegSet {
         if function.has_frame_pointer() {
-            self.reserved | self.units(self.frame_pointer)
+            function.dedicated() | self.units(self.frame_pointer)
         } else {
-            self.reserved
+            function.dedicated()
         }
     }
 
-    /// The units that a function preserves for its caller.
-    pub fn callee_saved(&self) -> RegSet {
-        self.callee_saved
+    /// The units that `function` preserves for its caller.
+    pub fn callee_saved(&self, function: &Function) -> RegSet {
+        self.callee_saved | function.preserved()
     }
 
     /// The stack pointer.

@@ -43,7 +43,7 @@ ids! {
 pub struct Register(u32);
 
 impl Register {
-    const FIRST_VIRTUAL: u32 = 256;
+    const FIRST_VIRTUAL: u32 = 1 << 16;
 
     /// The register, if it is virtual.
     #[inline]
@@ -54,7 +54,7 @@ impl Register {
     /// The register, if it is physical.
     #[inline]
     pub fn as_physical(self) -> Option<Reg> {
-        u8::try_from(self.0).ok().map(Reg::new)
+        (self.0 < Self::FIRST_VIRTUAL).then(|| Reg::at(self.0 as usize))
     }
 }
 
@@ -95,6 +95,9 @@ pub enum Constraint {
     Fixed(Reg),
     /// On an input: the register of the output that is the operand with this index.
     Tied(u8),
+    /// Any member, though one that starts this many units into the register of the instruction's
+    /// first operand would save an instruction.
+    Part(u8),
 }
 
 /// A register, with what the instruction does to it and asks of it.

@@ -10,6 +10,7 @@
 //! | [`SLOT_ADDRESS`] | output, slot, offset | frame lowering |
 //! | [`RETURN`] | fixed inputs | frame lowering |
 //! | [`BARRIER`] | outputs, then the inputs tied to them | emission |
+//! | [`ASSEMBLY`] | its index, outputs, inputs, clobbers | emission |
 //! | [`JUMP`], [`UNREACHABLE`] | none | block layout |
 
 use tombolo_target::{Flags, Opcode, Row};
@@ -47,6 +48,8 @@ shared! {
     SLOT_ADDRESS Flags::NONE;
     /// Emits nothing, and no access to memory moves across it.
     BARRIER Flags::SIDE_EFFECTS.union(Flags::LOADS).union(Flags::STORES);
+    /// [Inline assembly](crate::Assembly). It is never copied, since it may define labels.
+    ASSEMBLY Flags::SIDE_EFFECTS.union(Flags::LOADS).union(Flags::STORES);
     /// Takes the block's only edge.
     JUMP Flags::BRANCH;
     /// Leaves the function.

@@ -66,7 +66,14 @@ pub fn share_bases(function: &mut Function, reach: i64) {
 
 /// The base and the offset of a load or a store of a word.
 fn terms_of(function: &Function, inst: Inst) -> Option<(Value, i64)> {
-    let (Op::Load(_) | Op::Store(_)) = function.op(inst) else { return None };
+    let value = match function.op(inst) {
+        Op::Load(_) => function.result(inst),
+        Op::Store(_) => function.args(inst)[1],
+        _ => return None,
+    };
+    if !function.ty(value).is_int() {
+        return None;
+    }
     let sum =
         function.producer(function.args(inst)[0]).filter(|&sum| function.op(sum) == Op::Add)?;
     Some((function.args(sum)[0], function.as_number(function.args(sum)[1])?))

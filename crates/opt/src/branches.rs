@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use tombolo_ir::analysis::normalize;
 use tombolo_ir::{Block, Edge, Function, Inst, Op, Type, Value};
 
-use crate::{Editor, Uses};
+use crate::{Editor, Rewrite, Uses};
 
 /// Replaces each run of selects on one condition by a branch with two edges to one block.
 ///
@@ -35,6 +35,26 @@ pub fn selects_to_branches(function: &mut Function) {
                 rest = branch_around(&mut editor, *inst, after);
             }
         }
+    }
+}
+
+/// For a target that has selects: makes logic of those on truth values, which branches can split.
+pub fn selects_to_arithmetic(function: &mut Function) {
+    let blocks = function.blocks();
+    let (mut editor, mut insts) = (Editor::new(function), Vec::new());
+    for block in blocks {
+        let Ok(()) =
+            editor.rewrite::<std::convert::Infallible>(block, &mut insts, |editor, inst| {
+                let function = editor.function();
+                if function.op(inst) == Op::Select
+                    && function.ty(function.result(inst)) == Type::I1
+                    && let Some(value) = as_arithmetic(editor, inst)
+                {
+                    editor.replace(editor.function().result(inst), value);
+                    return Ok(Rewrite::Remove);
+                }
+                Ok(Rewrite::Keep)
+            });
     }
 }
 

@@ -6,21 +6,25 @@ use smallvec::SmallVec;
 use tombolo_ir::{Function, Value};
 
 /// Removes dead instructions and parameters. Those of the entry block stay.
-pub fn remove_dead_code(function: &mut Function) {
+/// Returns whether there were any.
+pub fn remove_dead_code(function: &mut Function) -> bool {
     let needed = needed_values(function);
     let mut kept = vec![false; function.inst_count()];
-    let mut params_go = false;
+    let (mut insts_go, mut params_go) = (false, false);
     for block in function.blocks() {
         for &inst in function.insts(block) {
             kept[inst.index()] = function.op(inst).has_side_effects()
                 || function.results(inst).any(|result| needed[result.index()]);
         }
+        let count = function.insts(block).len();
         function.retain_insts(block, |inst| kept[inst.index()]);
+        insts_go |= function.insts(block).len() < count;
         params_go |= function.params(block).iter().any(|param| !needed[param.index()]);
     }
     if params_go {
         remove_params(function, &needed);
     }
+    insts_go || params_go
 }
 
 /// Which values a side effect depends on.

@@ -155,13 +155,20 @@ impl<'f> Editor<'f> {
     }
 
     /// Emits an instruction with one result, or finds a value that is as good.
+    #[inline]
     pub fn emit(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
-        let mut args = SmallVec::<[Value; 4]>::from_slice(args);
-        let mut op = op;
-        if let Some(value) = self.simplify(&mut op, &mut args, ty) {
+        match *args {
+            [only] => self.emit_simplified(op, &mut [only], ty),
+            [left, right] => self.emit_simplified(op, &mut [left, right], ty),
+            _ => self.emit_simplified(op, &mut SmallVec::<[Value; 4]>::from_slice(args), ty),
+        }
+    }
+
+    fn emit_simplified(&mut self, mut op: Op, args: &mut [Value], ty: Type) -> Value {
+        if let Some(value) = self.simplify(&mut op, args, ty) {
             return value;
         }
-        let value = self.emit_exactly(op, &args, &[ty]).at(0);
+        let value = self.emit_exactly(op, args, &[ty]).at(0);
         let operand = |index: usize| (self.facts(args[index]), self.as_number(args[index]));
         let facts = Facts::of_result(op, ty, operand);
         if facts != Facts::unknown(ty) {

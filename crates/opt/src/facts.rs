@@ -123,6 +123,7 @@ impl Facts {
             Op::SExt => (u64::MAX, operand(0).0.signed_bits()),
             Op::SExtLow(low) => (u64::MAX, low.into()),
             Op::LoadSigned(_, bytes) => (u64::MAX, 8 * u32::from(bytes)),
+            Op::LoadUnsigned(_, bytes @ ..8) => (mask(8 * u32::from(bytes)), 64),
             Op::Select => return operand(1).0.either(operand(2).0),
             _ => return Self::unknown(ty),
         };

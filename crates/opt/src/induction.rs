@@ -1,4 +1,4 @@
-//! Strength reduction: an address that moves by a constant on each trip of a loop becomes a pointer
+//! Strength reduction: an address that moves by the same amount on each trip of a loop becomes a pointer
 //! of its own, and a counter that is then only tested counts down to zero instead.
 //!
 //! ```text
@@ -21,14 +21,29 @@ const MOST_POINTERS: usize = 4;
 /// A loop with more instructions than this has no registers to spare, and too little to gain.
 const LARGEST_LOOP: usize = 120;
 
-/// `scale * counter + the terms + offset`, where no term changes in the loop.
+/// What each trip adds to a counter: a number, or that many times a value that does not change.
+#[derive(Clone, Copy, PartialEq)]
+struct Step {
+    number: i64,
+    factor: Option<Value>,
+}
+
+/// `scale * stride * counter + the terms + offset`, where no term changes in the loop.
 #[derive(Clone, PartialEq)]
 struct Line {
     /// The counter's index among the header's parameters.
     counter: usize,
     scale: i64,
+    stride: Option<Value>,
     terms: SmallVec<[(Value, i64); 2]>,
     offset: i64,
+}
+
+impl Line {
+    /// Whether it is just the counter plus a number.
+    fn is_the_counter(&self) -> bool {
+        self.scale == 1 && self.stride.is_none() && self.terms.is_empty()
+    }
 }
 
 /// The accesses whose addresses differ only by constants, and so can share a pointer.
@@ -70,8 +85,8 @@ struct Reducer<'a> {
     /// The one edge into the loop and the one back to its header, each as a block and an index.
     entry: (Block, usize),
     latch: (Block, usize),
-    /// For each parameter of the header, what each trip adds to it, if that is a constant.
-    steps: Vec<Option<i64>>,
+    /// For each parameter of the header, what each trip adds to it, if that is always the same.
+    steps: Vec<Option<Step>>,
     lines: FxHashMap<Value, Line>,
     /// The loop's instructions, each after those that it uses.
     insts: Vec<Inst>,
@@ -86,10 +101,15 @@ impl<'a> Reducer<'a> {
         };
         let (entry, latch) = (edge_from(a.min(b))?, edge_from(a.max(b))?);
         let step_of = |(&param, &next): (&Value, &Value)| {
-            let sum = function
-                .producer(next)
-                .filter(|&sum| function.op(sum) == Op::Add && function.args(sum)[0] == param)?;
-            function.as_number(function.args(sum)[1])
+            let sum = function.producer(next).filter(|&sum| function.op(sum) == Op::Add)?;
+            let &[left, right] = function.args(sum) else { return None };
+            let added = if left == param { right } else { (right == param).then_some(left)? };
+            let is_invariant =
+                function.home(added).is_none_or(|home| !flow.loops().contains(id, home));
+            match function.as_number(added) {
+                Some(number) => Some(Step { number, factor: None }),
+                None => is_invariant.then_some(Step { number: 1, factor: Some(added) }),
+            }
         };
         let steps = function
             .params(header)
@@ -122,8 +142,8 @@ impl<'a> Reducer<'a> {
             let Some(step) = self.steps[counter] else { continue };
             let mut own: Vec<&Family> =
                 families.iter().filter(|family| family.line.counter == counter).collect();
-            let test =
-                self.exit_test(counter, step).filter(|_| self.is_otherwise_unused(counter, &own));
+            let test = self.exit_test(counter, step.number).filter(|_| step.factor.is_none());
+            let test = test.filter(|_| self.is_otherwise_unused(counter, &own));
             // Counting down tests as it steps, which saves one more.
             let total: f32 = 1.0 + own.iter().map(|family| family.gain).sum::<f32>();
             let test = test.filter(|_| own.len() <= room && total > 0.0);
@@ -136,7 +156,7 @@ impl<'a> Reducer<'a> {
             has_changed |= test.is_some() || !own.is_empty();
             own.into_iter().for_each(|family| self.make_pointer(family, step));
             if let Some(test) = test {
-                self.count_down(test, step);
+                self.count_down(test, step.number);
             }
         }
         has_changed
@@ -149,8 +169,10 @@ impl<'a> Reducer<'a> {
     fn find_lines(&mut self) {
         for (counter, &param) in self.function.params(self.header).iter().enumerate() {
             if self.steps[counter].is_some() {
-                self.lines
-                    .insert(param, Line { counter, scale: 1, terms: SmallVec::new(), offset: 0 });
+                self.lines.insert(
+                    param,
+                    Line { counter, scale: 1, stride: None, terms: SmallVec::new(), offset: 0 },
+                );
             }
         }
         for index in 0..self.insts.len() {
@@ -185,6 +207,14 @@ impl<'a> Reducer<'a> {
             Op::Add => (line.clone(), 1),
             Op::Sub if is_left => (line.clone(), -1),
             Op::Sub => (scaled(-1), 1),
+            Op::Mul if number.is_none() => {
+                let is_plain = line.stride.is_none() && line.terms.is_empty();
+                let is_steady = self.steps[line.counter].is_some_and(|step| step.factor.is_none());
+                let terms =
+                    (line.offset != 0).then_some((other, line.offset)).into_iter().collect();
+                let strided = Line { stride: Some(other), terms, offset: 0, ..*line };
+                return (is_plain && is_steady && self.is_invariant(other)).then_some(strided);
+            }
             Op::Mul => return Some(scaled(number?)),
             Op::Shl if is_left => {
                 return Some(scaled(1_i64.checked_shl(number?.try_into().ok()?)?));
@@ -203,7 +233,7 @@ impl<'a> Reducer<'a> {
         let mut families: Vec<Family> = Vec::new();
         for &inst in self.insts.iter().filter(|&&inst| self.function.op(inst).is_access()) {
             let Some(line) = self.lines.get(&self.function.args(inst)[0]) else { continue };
-            if line.scale == 1 && line.terms.is_empty() {
+            if line.is_the_counter() {
                 continue;
             }
             let (offset, line) = (line.offset, Line { offset: 0, ..line.clone() });
@@ -222,8 +252,9 @@ impl<'a> Reducer<'a> {
 
     /// What working out the address costs where it is needed, less the pointer's own step.
     fn gain_of(&self, family: &Family) -> f32 {
-        let Line { counter, scale, ref terms, .. } = family.line;
+        let Line { counter, scale, stride, ref terms, .. } = family.line;
         let scaling = match scale {
+            _ if stride.is_some() => 3.0,
             1 => 0.0,
             _ if scale.count_ones() == 1 => 1.0,
             _ => 3.0,
@@ -237,14 +268,16 @@ impl<'a> Reducer<'a> {
             family.members.iter().map(|member| share(member.0)).fold(0.0, f32::max).min(1.0);
         // A load that steps over just what it reads can usually do that itself.
         let size = |inst| match self.function.op(inst) {
-            Op::LoadSigned(_, bytes) => Some(i64::from(bytes)),
+            Op::LoadSigned(_, bytes) | Op::LoadUnsigned(_, bytes) => Some(i64::from(bytes)),
             Op::Load(_) => Some(i64::from(self.function.ty(self.function.result(inst)).bits() / 8)),
             _ => None,
         };
-        let step = self.steps[counter].map(|step| step.wrapping_mul(scale));
-        let steps_itself =
-            matches!(family.members[..], [(only, _)] if size(only) == step && share > 0.9);
-        share * (scaling + adding) - if steps_itself { 0.25 } else { 1.0 }
+        let step = self.steps[counter].filter(|step| step.factor.or(stride).is_none());
+        // A step that is no number takes a register of its own.
+        let upkeep = if step.is_some() { 1.0 } else { 1.5 };
+        let step = step.map(|step| step.number.wrapping_mul(scale));
+        let steps_itself = matches!(family.members[..], [(only, _)] if step.is_some() && size(only) == step && share > 0.9);
+        share * (scaling + adding) - if steps_itself { 0.25 } else { upkeep }
     }
 
     /// The comparison that ends the loop when the counter, stepping by one, reaches a bound.
@@ -263,7 +296,7 @@ impl<'a> Reducer<'a> {
         let line = self
             .lines
             .get(&tested)
-            .filter(|line| line.counter == counter && line.scale == 1 && line.terms.is_empty())?;
+            .filter(|line| line.counter == counter && line.is_the_counter())?;
         let counts_down_already =
             step == -1 && line.offset == -1 && self.function.as_number(bound) == Some(0);
         (self.is_invariant(bound) && !counts_down_already).then_some(test)
@@ -299,20 +332,26 @@ impl<'a> Reducer<'a> {
     }
 
     /// Adds a parameter that starts at `first` and grows by `step`. Gives it and its next value.
-    fn add_counter(&mut self, first: Value, step: i64) -> (Value, Value) {
-        let param = self.function.add_param(self.header, self.function.ty(first));
-        let next = self.at_end(self.latch.0, |editor| editor.with_number(Op::Add, param, step));
+    fn add_counter(&mut self, first: Value, step: Step) -> (Value, Value) {
+        let ty = self.function.ty(first);
+        let step = self.at_end(self.entry.0, |editor| match step.factor {
+            Some(factor) => editor.with_number(Op::Mul, factor, step.number),
+            None => editor.number(ty, step.number),
+        });
+        let param = self.function.add_param(self.header, ty);
+        let next = self.at_end(self.latch.0, |editor| editor.binary(Op::Add, param, step));
         for ((block, index), arg) in [(self.entry, first), (self.latch, next)] {
             self.function.edges_mut(block)[index].push_arg(arg);
         }
         (param, next)
     }
 
-    fn make_pointer(&mut self, family: &Family, step: i64) {
-        let Line { counter, scale, ref terms, .. } = family.line;
+    fn make_pointer(&mut self, family: &Family, step: Step) {
+        let Line { counter, scale, stride, ref terms, .. } = family.line;
         let lowest = family.members.iter().map(|member| member.1).min().unwrap_or(0);
         let start = self.first_value(counter);
         let first = self.at_end(self.entry.0, |editor| {
+            let start = stride.map_or(start, |stride| editor.binary(Op::Mul, start, stride));
             let scaled = editor.with_number(Op::Mul, start, scale);
             let sum = terms.iter().fold(scaled, |sum, &(term, scale)| {
                 let term = editor.with_number(Op::Mul, term, scale);
@@ -320,7 +359,10 @@ impl<'a> Reducer<'a> {
             });
             editor.with_number(Op::Add, sum, lowest)
         });
-        let (pointer, _) = self.add_counter(first, step.wrapping_mul(scale));
+        let (pointer, _) = self.add_counter(
+            first,
+            Step { number: step.number.wrapping_mul(scale), factor: step.factor.or(stride) },
+        );
         for &(access, offset) in &family.members {
             // The header dominates every access, and the addition will sink to it or fold into it.
             let mut insts = Vec::new();
@@ -347,7 +389,7 @@ impl<'a> Reducer<'a> {
             };
             editor.with_number(Op::Add, distance, 1_i64.wrapping_sub(offset.wrapping_mul(step)))
         });
-        let (_, left) = self.add_counter(trips, -1);
+        let (_, left) = self.add_counter(trips, Step { number: -1, factor: None });
         let op = self.function.op(test);
         let flag = self.at_end(self.latch.0, |editor| {
             let zero = editor.number(editor.ty(left), 0);

@@ -14,7 +14,6 @@ mod frequency;
 mod hoist;
 mod induction;
 mod mid_end;
-mod promote;
 mod schedule;
 mod simplify;
 mod sink;
@@ -23,14 +22,16 @@ mod uses;
 
 pub use addresses::separate_addresses;
 pub use bases::share_bases;
-pub use branches::{fold_constant_branches, selects_to_branches, split_conditions};
+pub use branches::{
+    fold_constant_branches, selects_to_arithmetic, selects_to_branches, split_conditions,
+};
 pub use dead::remove_dead_code;
 pub use editor::{Editor, Rewrite};
 pub use facts::Facts;
 pub use flow::Flow;
 pub use hoist::hoist_invariants;
 pub use induction::reduce_strength;
-pub use mid_end::optimize;
+pub use mid_end::{BrokenPass, MidEnd, Observer};
 pub use schedule::shorten_lifetimes;
 pub use sink::sink;
 pub use switch::lower_switches;

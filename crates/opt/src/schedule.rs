@@ -94,7 +94,7 @@ impl Scheduler {
         let (taken, freed) = (args.iter().filter(is_new).count(), function.results(inst).len());
         match op {
             // A comparison is made where it is used in any case.
-            Op::ICmp(_) | Op::WideCmp(_) => true,
+            Op::ICmp(_) | Op::WideCmp(_) | Op::FCmp(_) => true,
             Op::Add if function.as_number(args[1]).is_some() => true,
             _ if is_load || freed > 1 => taken <= freed,
             _ => taken < freed,

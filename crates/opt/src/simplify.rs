@@ -204,11 +204,12 @@ impl Editor<'_> {
         }
     }
 
-    /// The opposite of a comparison of integers.
+    /// The opposite of a comparison.
     fn inverse(&mut self, flag: Value) -> Option<Value> {
         let (op, args) = match self.producer(flag)? {
             (Op::ICmp(condition), args) => (Op::ICmp(condition.inverse()), args),
             (Op::WideCmp(condition), args) => (Op::WideCmp(condition.inverse()), args),
+            (Op::FCmp(condition), args) => (Op::FCmp(condition.inverse()), args),
             _ => return None,
         };
         let args = smallvec::SmallVec::<[Value; 4]>::from_slice(args);
@@ -302,7 +303,7 @@ impl Editor<'_> {
 }
 
 /// The value of `op` on two constants, up to the type's width.
-fn fold(op: Op, ty: Type, left: i64, right: i64) -> Option<i64> {
+pub(crate) fn fold(op: Op, ty: Type, left: i64, right: i64) -> Option<i64> {
     let bits = ty.bits();
     let unsigned = |number: i64| number as u64 & mask(bits);
     let count = || u32::try_from(unsigned(right)).ok().filter(|&count| count < bits);

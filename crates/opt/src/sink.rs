@@ -100,7 +100,8 @@ impl Sinker<'_> {
     fn destination(&self, inst: Inst, block: Block, memory_changes_later: bool) -> Option<Place> {
         let (function, flow) = (&*self.function, self.flow);
         let op = function.op(inst);
-        let is_load = matches!(op, Op::Load(_) | Op::LoadSigned(..)) && !op.has_side_effects();
+        let is_load = matches!(op, Op::Load(_) | Op::LoadSigned(..) | Op::LoadUnsigned(..))
+            && !op.has_side_effects();
         let can_move = if is_load { !memory_changes_later } else { op.is_pure() };
         if !can_move || function.results(inst).len() != 1 {
             return None;

@@ -4,14 +4,14 @@ use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 use tombolo_ir::analysis::Loops;
-use tombolo_mir::{Function, Properties};
+use tombolo_mir::{Function, Properties, VReg};
 use tombolo_target::{Reg, RegSet};
 
 use crate::Error;
 use crate::liveness::{Hint, Use, Values, segment_at};
 use crate::matrix::{Matrix, Members, each};
 use crate::piece::{PieceId, Pieces, Stage};
-use crate::points::{Point, Points};
+use crate::points::{PER_INST, Point, Points};
 use crate::regions::Scratch;
 
 /// What saving and restoring a register costs, against one instruction in the entry block.
@@ -22,6 +22,11 @@ const RARE_CALLS: f32 = 0.2;
 /// A piece evicts only those that weigh less than this share of it. With no margin, thousands of
 /// pieces of nearly the same weight would each evict the one before.
 const EVICTION_MARGIN: f32 = 0.97;
+
+/// A piece that spans more than this for each use evicts nothing, and gets one chance of a register,
+/// or none if it is within a block. Finding and taking one costs time by the span, so this keeps
+/// allocation linear.
+pub(crate) const LONGEST_IDLE: u32 = 1024 * PER_INST;
 
 pub(crate) struct Allocator<'a> {
     pub(crate) function: &'a Function,
@@ -80,25 +85,32 @@ impl Allocator<'_> {
     /// A piece's turn in the top bits, its rank within that, and its id in the low half.
     fn key(&self, id: PieceId) -> u64 {
         const RANK_BITS: u32 = 29;
-        let (piece, segments) = (self.pieces.get(id), self.pieces.segments(id));
-        let (start, end) = (segments[0].start, segments[segments.len() - 1].end);
+        let (piece, start) = (self.pieces.get(id), self.pieces.segments(id)[0].start);
         let (by_weight, in_order) = (piece.weight.to_bits() >> 2, !start);
         let is_hinted = || {
-            self.pieces
-                .uses(id)
-                .iter()
-                .any(|found| matches!(found.hint, Hint::Fixed(_) | Hint::Prefers(_)))
+            self.pieces.uses(id).iter().any(|found| match found.hint {
+                // Its parts can only aim at a register that it has.
+                Hint::Fixed(_) | Hint::Prefers(_) | Hint::Whole(..) => true,
+                Hint::None | Hint::Partner(_) | Hint::Part(..) => false,
+            })
         };
         let (turn, rank) = match piece.stage {
             Stage::Minimal => (Turn::Minimal, in_order),
             Stage::Regions(_) => (Turn::Leftover, by_weight),
-            _ if end <= self.points.of(self.points.block_at(start)).end => {
+            _ if self.is_local(id) => {
                 (if is_hinted() { Turn::Hinted } else { Turn::Local }, in_order)
             }
             _ if piece.is_constant => (Turn::Constant, by_weight),
             _ => (Turn::Global, piece.size),
         };
         u64::from((turn as u32) << RANK_BITS | rank & ((1 << RANK_BITS) - 1)) << 32 | u64::from(id)
+    }
+
+    /// Whether the piece lies within one block.
+    pub(crate) fn is_local(&self, id: PieceId) -> bool {
+        let segments = self.pieces.segments(id);
+        let block = self.points.block_at(segments[0].start);
+        segments[segments.len() - 1].end <= self.points.of(block).end
     }
 
     pub(crate) fn enqueue(&mut self, id: PieceId) {
@@ -141,6 +153,12 @@ impl Allocator<'_> {
 
     fn place(&mut self, id: PieceId) -> Result<(), Error> {
         let piece = self.pieces.get(id);
+        let is_busy = piece.size / LONGEST_IDLE < self.pieces.uses(id).len() as u32;
+        if !is_busy && (self.is_local(id) || matches!(piece.stage, Stage::Regions(_))) {
+            let splits = if let Stage::Regions(splits) = piece.stage { splits } else { 0 };
+            self.split_into_regions(id, splits);
+            return Ok(());
+        }
         let class = self.matrix.class(piece.class);
         let segments = self.pieces.segments(id).iter();
         // One call rules out many registers, which a long piece would otherwise be scanned for.
@@ -157,7 +175,7 @@ impl Allocator<'_> {
         }
         let stage = piece.stage;
         // One that could have had a register and declined takes nobody else's.
-        if free == 0 && self.evict_for(id, possible) {
+        if free == 0 && is_busy && self.evict_for(id, possible) {
             return Ok(());
         }
         match stage {
@@ -209,10 +227,19 @@ impl Allocator<'_> {
                 }
             }
         };
+        let beside = |other: VReg, offset: isize| {
+            let reg = self.latest[other.index()]?;
+            let others = self.matrix.class(self.function.class(other));
+            let start = others.members[others.position(reg)?].1.iter().next()?;
+            let start = start.checked_add_signed(offset);
+            Some(class.members.iter().find(|member| member.1.iter().next() == start)?.0)
+        };
         for found in self.pieces.uses(id) {
             match found.hint {
                 Hint::Fixed(reg) | Hint::Prefers(reg) => credit(Some(reg), found.cost),
                 Hint::Partner(partner) => credit(self.latest[partner.index()], found.cost),
+                Hint::Part(whole, offset) => credit(beside(whole, offset.into()), found.cost),
+                Hint::Whole(part, offset) => credit(beside(part, -isize::from(offset)), found.cost),
                 Hint::None => {}
             }
         }

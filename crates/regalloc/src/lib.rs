@@ -5,6 +5,8 @@
 //! finds none is split: into its loops if it has any, else into the regions around its uses where a
 //! register is still free. What no piece covers lives in the group's stack slot, or is
 //! rematerialised. Last, the moves between all these places are put into the code.
+//!
+//! An unoptimised function first goes to a simpler allocator, which looks at one block at a time.
 
 mod assign;
 mod check;
@@ -14,6 +16,7 @@ mod matrix;
 mod moves;
 mod piece;
 mod points;
+mod quick;
 mod regions;
 mod resolve;
 mod rewrite;
@@ -21,12 +24,15 @@ mod split;
 
 pub use check::{CheckError, check};
 
-use tombolo_mir::{Function, Machine};
+use tombolo_mir::{Function, Machine, Properties};
 
 /// Gives every virtual register of a verified function a physical one, and removes block parameters.
 ///
 /// The blocks keep their ids. Those added on edges come after them.
 pub fn allocate(machine: &Machine, function: &mut Function) -> Result<(), Error> {
+    if function.is(Properties::UNOPTIMIZED) && quick::allocate(machine, function).is_some() {
+        return Ok(());
+    }
     let points = points::Points::new(function);
     let mut matrix = matrix::Matrix::new(machine, function, &points);
     let mut values = liveness::analyze(machine, function, &points, &mut matrix)?;

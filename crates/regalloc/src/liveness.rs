@@ -57,6 +57,10 @@ pub(crate) enum Hint {
     Fixed(Reg),
     /// Whichever this value has.
     Partner(VReg),
+    /// The one that starts this many units into this value's.
+    Part(VReg, u8),
+    /// The one that this value's starts this many units into.
+    Whole(VReg, u8),
 }
 
 #[derive(Clone)]
@@ -233,6 +237,20 @@ impl Scan<'_> {
         }
     }
 
+    /// The hint for the operand `index`, which would like to be a part of the first. That one's
+    /// use gets the opposite hint.
+    #[cold]
+    fn part(&mut self, inst: &Inst, index: usize, vreg: VReg, offset: u8) -> Hint {
+        let virtual_in = |operand: &Operand| operand.as_reg()?.reg.as_virtual();
+        let mut earlier = inst.operands()[..index].iter().filter_map(virtual_in);
+        let Some(whole) = earlier.next() else { return Hint::None };
+        let first = self.values.uses.len() - 1 - earlier.count();
+        if self.values.uses[first].hint == Hint::None {
+            self.values.uses[first].hint = Hint::Whole(vreg, offset);
+        }
+        Hint::Part(whole, offset)
+    }
+
     fn instruction(&mut self, inst: &Inst, point: Point) -> Result<(), Error> {
         let (reading, writing, next) = (point + READING, point + WRITING, point + PER_INST);
         self.matrix.set_reserved(self.machine.row(inst.opcode()).implicit_writes(), writing, true);
@@ -271,6 +289,7 @@ impl Scan<'_> {
                     (if is_def { next..next + 1 } else { point..reading }, Hint::Fixed(reg))
                 }
                 Constraint::Prefers(reg) => (range, Hint::Prefers(reg)),
+                Constraint::Part(offset) => (range, self.part(inst, index, vreg, offset)),
                 _ => (range, Hint::None),
             };
             if range.end > self.block.end {

@@ -86,7 +86,8 @@ impl Matrix {
                 members.filter(|(_, units)| !units.intersects(reserved)).take(64).collect();
             for (index, &(_, units)) in class.members.iter().enumerate() {
                 class.all |= 1 << index;
-                class.unsaved |= Members::from(units.intersects(machine.callee_saved())) << index;
+                class.unsaved |=
+                    Members::from(units.intersects(machine.callee_saved(function))) << index;
                 class.probes.extend(units.iter().map(|unit| (unit as u8, index as u8)));
                 allocatable |= units;
             }

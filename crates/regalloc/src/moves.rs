@@ -201,19 +201,11 @@ impl<'a> Sequencer<'a> {
 
     fn make(&mut self, function: &mut Function, pending: Move, output: &mut Vec<Inst>) {
         let Move { vreg, from, to } = pending;
-        let access =
-            |opcode, reg, slot| Inst::new(opcode, &[reg, Operand::Slot(slot), Operand::Imm(0)]);
         let recipe = || self.values.recipe(vreg).expect("a value with no place has a recipe");
         let inst = match (from, to) {
-            (Place::Reg(from), Place::Reg(to)) => {
-                Inst::new(pseudo::COPY, &[Operand::output(to), Operand::input(from)])
-            }
-            (Place::Reg(from), Place::Slot(slot)) => {
-                access(pseudo::STORE_SLOT, Operand::input(from), slot)
-            }
-            (Place::Slot(slot), Place::Reg(to)) => {
-                access(pseudo::LOAD_SLOT, Operand::output(to), slot)
-            }
+            (Place::Reg(from), Place::Reg(to)) => copy(to, from),
+            (Place::Reg(from), Place::Slot(slot)) => store(from, slot),
+            (Place::Slot(slot), Place::Reg(to)) => load(to, slot),
             (Place::Recipe, Place::Reg(to)) => {
                 let mut inst = recipe().clone();
                 for operand in inst.operands_mut() {
@@ -221,7 +213,7 @@ impl<'a> Sequencer<'a> {
                         output.reg = to.into();
                     }
                 }
-                inst
+                inst.marked(Marks::INSERTED)
             }
             (Place::Recipe, _) if recipe().opcode() == pseudo::UNDEFINED => return,
             (_, Place::Slot(slot)) => {
@@ -231,7 +223,7 @@ impl<'a> Sequencer<'a> {
                 unreachable!("only a constant has no place, and nothing moves to one")
             }
         };
-        output.push(inst.marked(Marks::INSERTED));
+        output.push(inst);
     }
 
     /// Fills a slot from another or from a recipe. With no register free, one is borrowed.
@@ -261,4 +253,18 @@ impl<'a> Sequencer<'a> {
             self.make(function, Move { from, to, ..pending }, output);
         }
     }
+}
+
+pub(crate) fn copy(to: Reg, from: Reg) -> Inst {
+    Inst::new(pseudo::COPY, &[Operand::output(to), Operand::input(from)]).marked(Marks::INSERTED)
+}
+
+pub(crate) fn load(to: Reg, slot: Slot) -> Inst {
+    let operands = [Operand::output(to), Operand::Slot(slot), Operand::Imm(0)];
+    Inst::new(pseudo::LOAD_SLOT, &operands).marked(Marks::INSERTED)
+}
+
+pub(crate) fn store(from: Reg, slot: Slot) -> Inst {
+    let operands = [Operand::input(from), Operand::Slot(slot), Operand::Imm(0)];
+    Inst::new(pseudo::STORE_SLOT, &operands).marked(Marks::INSERTED)
 }

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use tombolo_mir::Block;
 
-use crate::assign::Allocator;
+use crate::assign::{Allocator, LONGEST_IDLE};
 use crate::liveness::{Segment, Use, segment_at};
 use crate::matrix::Members;
 use crate::piece::{PieceId, Stage};
@@ -197,6 +197,9 @@ impl Allocator<'_> {
             }
             _ => Step { range: whole.start..end, reaches: None },
         };
+        if step.range.len() > LONGEST_IDLE as usize {
+            return None;
+        }
         let mut free = free;
         if let Some(anchor) = step.reaches {
             let region = scratch.region(anchor);

@@ -62,7 +62,7 @@ pub(crate) fn rewrite(
     }
 }
 
-fn put_on_edge(
+pub(crate) fn put_on_edge(
     function: &mut Function,
     block: Block,
     index: usize,
@@ -165,7 +165,7 @@ fn meet_ties(before: &Inst, inst: &mut Inst, commuting: Option<usize>) -> SmallV
         // Any other read of the value is from there too, as the old register may be another output's.
         for (other, operand) in before.operands().iter().enumerate() {
             let is_free =
-                |constraint| matches!(constraint, Constraint::Any | Constraint::Prefers(_));
+                |constraint| !matches!(constraint, Constraint::Fixed(_) | Constraint::Tied(_));
             if operand
                 .as_reg()
                 .is_some_and(|input| input.reg == tied.reg && is_free(input.constraint))

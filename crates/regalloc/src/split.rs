@@ -26,9 +26,7 @@ impl Allocator<'_> {
     /// The rest moves on to the next stage.
     pub(crate) fn split_into_loops(&mut self, id: PieceId, mut scope: Option<Loop>, wanted: bool) {
         let points = self.points;
-        let (first, last) = (self.pieces.segments(id)[0], self.pieces.segments(id).last().copied());
-        let is_local =
-            last.is_some_and(|last| points.block_at(first.start) == points.block_at(last.end - 1));
+        let is_local = self.is_local(id);
         if wanted && !is_local && !self.function.is(Properties::SMALL | Properties::UNOPTIMIZED) {
             let loops = self
                 .loops

@@ -77,12 +77,16 @@ block4:
 
 /// The checker's verdict once each `old` in the allocated function is replaced by its `new`.
 fn verdict(edits: &[(&str, &str)]) -> Result<(), String> {
-    let after = edits.iter().fold(AFTER.to_owned(), |text, (old, new)| {
+    verdict_on([BEFORE, AFTER], edits)
+}
+
+fn verdict_on([before, after]: [&str; 2], edits: &[(&str, &str)]) -> Result<(), String> {
+    let after = edits.iter().fold(after.to_owned(), |text, (old, new)| {
         assert!(text.contains(old), "no `{old}` to replace");
         text.replace(old, new)
     });
     let machine = toy::machine();
-    let both = parse(&format!("{BEFORE}{after}"), &machine, &mut Module::new()).expect("good text");
+    let both = parse(&format!("{before}{after}"), &machine, &mut Module::new()).expect("good text");
     check(&machine, &both[0], &both[1]).map_err(|error| error.to_string())
 }
 
@@ -106,6 +110,41 @@ fn a_half_of_a_pair_may_be_borrowed_and_given_back() {
     let given_back = format!("{borrowed}COPY =r3, r6 {{inserted}}\nHIGH_HALF");
     assert_eq!(verdict(&[("HIGH_HALF", &given_back)]), Ok(()));
     catches(&[("HIGH_HALF", &given_back.replace("r6, r3", "r6, r2"))], "p2 should hold %4");
+}
+
+#[test]
+fn a_run_is_lost_with_any_of_its_members() {
+    let before = "
+func @f {
+block0:
+    ENTRY
+    BARRIER =%0:run
+    BARRIER =%1
+    BARRIER %0, %1
+    RETURN
+}";
+    let after = "
+func @f {
+block0:
+    ENTRY
+    BARRIER =t0
+    COPY =t1, t0 {inserted}
+    BARRIER =r0
+    BARRIER t1, r0
+    RETURN
+}";
+    assert_eq!(verdict_on([before, after], &[]), Ok(()));
+    let faults: [(&[_], _); 5] = [
+        (&[("=r0", "=r2"), ("t1, r0", "t1, r2")], "t1 should hold %0"),
+        (&[("=r0", "=r3"), ("t1, r0", "t1, r3")], "t1 should hold %0"),
+        (&[("COPY =t1, t0 {inserted}", "")], "t1 should hold %0"),
+        (&[("=r0", "=r4"), ("t1, r0", "t0, r4")], "t0 should hold %0"),
+        (&[("=t0", "=p0")], "outside its class run"),
+    ];
+    for (edits, message) in faults {
+        let error = verdict_on([before, after], edits).expect_err(message);
+        assert!(error.contains(message), "expected `{message}` in: {error}");
+    }
 }
 
 #[test]

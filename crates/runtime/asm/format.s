@@ -1,5 +1,5 @@
 ! The `printf` family. The simulator does the work at `trapa #35`, and takes the arguments from where
-! the caller has put them. R0 says which function it is, and R1 how floats are passed.
+! the caller has put them. R0 says which function it is, and R1 how arguments are passed.
 
 	.include "prelude.s"
 
@@ -12,7 +12,7 @@
 	.macro	formatter name,kind
 	function \name
 	mov	#\kind,r0
-	mov	#FPU,r1
+	mov	#FPU + 4 * RENESAS,r1
 	trapa	#35
 	rts
 	nop

@@ -2,7 +2,9 @@
 !
 !   UNDERSCORES     1 if a C name's symbol starts with an underscore
 !   BIG_ENDIAN      1 or 0
-!   FPU             0 for soft float, 1 for both precisions, 2 for single precision only
+!   FPU             0 for soft float, 1 for both precisions, 2 for single precision and a 32-bit
+!                   double, 3 for single precision and a soft double
+!   RENESAS         1 if functions follow that convention
 !   FPSCR_AT_CALLS  the mode that compiled code expects
 
 ! Runs `statement` with the symbol of the C name `name` as its operand.

@@ -48,6 +48,8 @@
 	mov.l	.Lfpscr,r0
 	lds	r0,fpscr
 	.endif
+	mov.l	.Lthread,r0
+	ldc	r0,gbr
 
 	! r10 is argc and r11 argv, which is built on the stack from its end, with its strings below.
 	system	ARGUMENT_COUNT
@@ -88,6 +90,7 @@
 
 	.balign	4
 .Lfpscr:	.long	FPSCR_AT_CALLS
+.Lthread:	.long	__thread_pointer
 .Lpreinit_array: .long	__preinit_array_start, __preinit_array_end
 .Linit_array:	.long	__init_array_start, __init_array_end
 .Lctors:	.long	__ctors, __ctors_end

@@ -45,12 +45,35 @@ const PRELUDE: &str = include_str!("../asm/prelude.s");
 /// Their symbols are known only once they are assembled, so the most used come first.
 const ASSEMBLY: &[File] = files!("asm":
     "start.s" "format.s" "memory.s" "divide.s" "shift.s" "jump.s" "character.s" "atomic.s"
+    "thread.s"
 );
-const IR: &[File] = files!("tir":
+/// The routines of libgcc, which follow GCC's own convention even with `-mrenesas`.
+const ARITHMETIC: &[File] = files!("tir":
     "bits.tir" "wide.tir" "single.tir" "double.tir" "compare.tir" "convert.tir"
+    "half.tir" "formats.tir" "quad.tir" "convert_wide.tir"
+);
+const LIBRARY: &[File] = files!("tir":
     "math.tir" "math_single.tir" "fused.tir"
     "string.tir" "heap.tir" "stream.tir" "process.tir" "utility.tir"
 );
+
+/// The functions of `<math.h>` that take a `double`. The files define each with the suffixes `f`
+/// and `l`, and the plain name is another for the one of the right size.
+const OF_DOUBLES: &[&str] = &[
+    "fabs",
+    "copysign",
+    "fmin",
+    "fmax",
+    "rint",
+    "nearbyint",
+    "floor",
+    "ceil",
+    "trunc",
+    "round",
+    "sqrt",
+    "fmod",
+    "fma",
+];
 
 const FPSCR_DOUBLE_PRECISION: i64 = 1 << 19;
 
@@ -64,11 +87,16 @@ pub struct Runtime {
 }
 
 impl Runtime {
+    /// The C name of a function that points GBR at the thread-local variables. The start-up code
+    /// does that itself, so this is for a program that is entered some other way.
+    pub const THREAD_SET_UP: &str = "__set_up_thread";
+
     /// The runtime for `variant`, which is an SH-2 or later.
     pub fn new(variant: Variant) -> Self {
         let prefix = variant.data_layout().symbol_prefix();
-        let definers = IR.iter().flat_map(|&file @ (_, text)| {
-            exported_names(text).map(move |name| ([prefix, name].concat(), file))
+        let definers = ARITHMETIC.iter().chain(LIBRARY).flat_map(|&file @ (_, text)| {
+            let plain = plain_names(variant, text).map(|(plain, _)| plain);
+            exported_names(text).chain(plain).map(move |name| ([prefix, name].concat(), file))
         });
         let definers = definers.collect();
         Self { variant, definers, unread_assembly: ASSEMBLY, objects: HashMap::new() }
@@ -76,8 +104,8 @@ impl Runtime {
 
     /// The symbol of the start-up code, for [`Linker::set_entry`]. It runs the constructors and
     /// `main`, and exits. No C name has this symbol.
-    pub fn entry(&self) -> &'static str {
-        if self.variant.data_layout().symbol_prefix().is_empty() { "_start" } else { "start" }
+    pub fn entry(variant: Variant) -> &'static str {
+        if variant.data_layout().symbol_prefix().is_empty() { "_start" } else { "start" }
     }
 
     /// Links the inputs of `linker` with as much of the runtime as they use.
@@ -90,9 +118,10 @@ impl Runtime {
         mut compile: impl FnMut(&str, &str) -> Result<Vec<u8>, E>,
     ) -> Result<Program, E> {
         linker.link_with(|symbol| {
-            let Some((name, text)) = self.definer(symbol)? else { return Ok(None) };
+            let Some(file @ (name, _)) = self.definer(symbol)? else { return Ok(None) };
             if !self.objects.contains_key(name) {
-                self.objects.insert(name, compile(&shown_name(name), text)?);
+                let text = text_for(self.variant, file);
+                self.objects.insert(name, compile(&shown_name(name), &text)?);
             }
             Ok(Some(Member::new(shown_name(name), self.objects[name].clone())))
         })
@@ -116,7 +145,8 @@ impl Runtime {
         let (fpu, fpscr) = match variant.fpu_mode() {
             FpuMode::Double => (1, FPSCR_DOUBLE_PRECISION),
             FpuMode::Single => (1, 0),
-            FpuMode::SingleOnly => (2, 0),
+            FpuMode::SingleOnly if variant.has_short_double() => (2, 0),
+            FpuMode::SingleOnly => (3, 0),
             _ => (0, 0),
         };
         let assembly = Assembler::new(variant)
@@ -124,6 +154,7 @@ impl Runtime {
             .with_definition("UNDERSCORES", variant.data_layout().symbol_prefix().len() as i64)
             .with_definition("BIG_ENDIAN", (variant.byte_order() == ByteOrder::Big).into())
             .with_definition("FPU", fpu)
+            .with_definition("RENESAS", variant.is_renesas().into())
             .with_definition("FPSCR_AT_CALLS", fpscr)
             .with_loader(|_| Ok(PRELUDE.into()))
             .assemble(text.as_bytes())?;
@@ -138,6 +169,23 @@ impl Runtime {
     }
 }
 
+/// A `.tir` file as one variant needs it.
+fn text_for(variant: Variant, (name, text): File) -> String {
+    let is_arithmetic = ARITHMETIC.iter().any(|&(other, _)| other == name);
+    let lines = text.lines().map(|line| {
+        // Each heading and each call of an arithmetic routine ends with its results.
+        let is_gnu = line.contains(") -> ") && (is_arithmetic || line.contains("@__double_"));
+        match line.strip_suffix(" {") {
+            _ if !is_gnu || !variant.is_renesas() => format!("{line}\n"),
+            Some(heading) => format!("{heading} convention \"gnu\" {{\n"),
+            None => format!("{line} convention \"gnu\"\n"),
+        }
+    });
+    let aliases =
+        plain_names(variant, text).map(|(plain, sized)| format!("alias @{plain} = @{sized}\n"));
+    lines.chain(aliases).collect()
+}
+
 fn shown_name(file: &str) -> String {
     format!("runtime/{file}")
 }
@@ -147,5 +195,13 @@ fn exported_names(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter(|line| !line.contains(" internal ")).filter_map(|line| {
         let (keyword, rest) = line.split_once(" @")?;
         rest.split(['(', ' ']).next().filter(|_| matches!(keyword, "func" | "data" | "alias"))
+    })
+}
+
+/// Each of [`OF_DOUBLES`] that a file defines, with its name there.
+fn plain_names(variant: Variant, text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let suffix = if variant.has_short_double() { 'f' } else { 'l' };
+    exported_names(text).filter_map(move |sized| {
+        sized.strip_suffix(suffix).filter(|plain| OF_DOUBLES.contains(plain)).zip(Some(sized))
     })
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tombolo_superh_isa::{FpuMode, reg};
 use tombolo_target::{ByteOrder, Reg, TargetDescription};
 
-use crate::machine::{Finish, HOST, STACK_TOP, TRAP_WORD};
+use crate::machine::{HOST, STACK_TOP, TRAP_WORD};
 use crate::processor::FPSCR_MODES;
 use crate::{Error, FaultKind, Machine, Memory};
 
@@ -20,7 +20,18 @@ pub(crate) struct HostFunction {
     body: Box<Body>,
 }
 
+/// What carries out the calls of [`Machine::HOST_CALL`].
+pub(crate) type Host<'a> = dyn FnMut(&mut Machine) -> Result<(), FaultKind> + 'a;
+
+/// Without a host there is nothing at that address but a zero word.
+pub(crate) fn no_host(_: &mut Machine) -> Result<(), FaultKind> {
+    Err(FaultKind::IllegalInstruction(0))
+}
+
 impl Machine {
+    /// The address of the function that [`call_with_host`](Self::call_with_host) supplies.
+    pub const HOST_CALL: u32 = 0xffff_fffc;
+
     /// Calls the function that C calls `name`, as [`call_at`](Self::call_at) does.
     pub fn call(&mut self, name: &str, arguments: &[u32]) -> Result<[u32; 2], Error> {
         self.call_at(self.required_symbol(name)?, arguments)
@@ -33,6 +44,17 @@ impl Machine {
     /// It is an error if the callee-saved registers, the stack pointer or the FPU's mode come back
     /// changed. The program's start-up code and constructors are not run.
     pub fn call_at(&mut self, address: u32, arguments: &[u32]) -> Result<[u32; 2], Error> {
+        self.call_with_host(address, arguments, no_host)
+    }
+
+    /// As [`call_at`](Self::call_at), and each call of [`HOST_CALL`](Self::HOST_CALL) runs `host`,
+    /// which finds the arguments in the registers and may borrow what it likes.
+    pub fn call_with_host(
+        &mut self,
+        address: u32,
+        arguments: &[u32],
+        mut host: impl FnMut(&mut Machine) -> Result<(), FaultKind>,
+    ) -> Result<[u32; 2], Error> {
         self.pass_arguments(arguments).map_err(|kind| self.fault(kind, address))?;
         let saved = self.variant.callee_saved().iter().map(|unit| Reg::new(unit as u8));
         let mut expected: Vec<_> = saved.map(|it| (it, MARKER | it.index() as u32)).collect();
@@ -44,7 +66,7 @@ impl Machine {
         self.processor.pr = HOST;
         self.start_at(address);
 
-        if let Finish::Exited(status) = self.resume()? {
+        if let Some(status) = self.resume(&mut host)? {
             return Err(Error::Exited(status));
         }
         if self.variant.fpu_mode() != FpuMode::Soft {

@@ -24,7 +24,7 @@ mod error;
 mod load;
 mod machine;
 mod memory;
-mod printf;
+pub mod printf;
 mod processor;
 mod profile;
 mod report;

@@ -7,7 +7,7 @@ use tombolo_superh_isa::Variant;
 use tombolo_target::{Reg, TargetDescription};
 
 use crate::block::{Block, BlockCache};
-use crate::call::HostFunction;
+use crate::call::{Host, HostFunction, no_host};
 use crate::printf::FORMAT_CALL;
 use crate::processor::{Processor, Stop};
 use crate::profile::Profiler;
@@ -43,9 +43,11 @@ pub struct Machine {
 }
 
 /// How a run ends without a fault.
-pub(crate) enum Finish {
+enum Finish {
     Exited(i32),
     Returned,
+    /// It has come to [`Machine::HOST_CALL`].
+    CalledHost,
 }
 
 /// Why the blocks that are ready take the run no further.
@@ -172,24 +174,32 @@ impl Machine {
     /// Runs the program until it exits, and gives its status. A return from the entry point is an
     /// exit with the status in R0.
     pub fn run(&mut self) -> Result<i32, Fault> {
-        Ok(match self.resume()? {
-            Finish::Exited(status) => status,
-            Finish::Returned => self.processor.r[0] as i32,
-        })
+        Ok(self.resume(&mut no_host)?.unwrap_or(self.processor.r[0] as i32))
     }
 
-    pub(crate) fn resume(&mut self) -> Result<Finish, Fault> {
-        let finish = self.run_to_finish();
+    /// Runs until the program returns to the host, or exits with a status.
+    pub(crate) fn resume(&mut self, host: &mut Host<'_>) -> Result<Option<i32>, Fault> {
+        let last_step = self.clock.total.instructions.saturating_add(self.step_limit);
+        let status = loop {
+            match self.run_to_finish(last_step) {
+                Ok(Finish::CalledHost) => match host(self) {
+                    Ok(()) => self.return_to_caller(),
+                    Err(kind) => break Err(self.fault(kind, self.last_exit)),
+                },
+                Ok(Finish::Exited(status)) => break Ok(Some(status)),
+                Ok(Finish::Returned) => break Ok(None),
+                Err(fault) => break Err(fault),
+            }
+        };
         let flushed = self.system.flush().map_err(|kind| self.fault(kind, self.last_exit));
-        finish.and_then(|finish| flushed.map(|()| finish))
+        status.and_then(|status| flushed.map(|()| status))
     }
 
     pub(crate) fn fault(&self, kind: FaultKind, address: u32) -> Fault {
         Fault { kind, place: self.symbols.place(address) }
     }
 
-    fn run_to_finish(&mut self) -> Result<Finish, Fault> {
-        let last_step = self.clock.total.instructions.saturating_add(self.step_limit);
+    fn run_to_finish(&mut self, last_step: u64) -> Result<Finish, Fault> {
         loop {
             if self.memory.code_changed() {
                 self.cache.clear(&mut self.memory);
@@ -198,6 +208,7 @@ impl Machine {
             let pc = self.processor.pc;
             match pause {
                 Pause::NeedsBlock if pc == HOST => return Ok(Finish::Returned),
+                Pause::NeedsBlock if pc == Self::HOST_CALL => return Ok(Finish::CalledHost),
                 Pause::NeedsBlock => (self.cache.prepare(&self.variant, &mut self.memory, pc))
                     .map_err(|kind| self.fault(kind, self.last_exit))?,
                 Pause::StepLimit => return Err(self.fault(FaultKind::StepLimit, pc)),

@@ -23,13 +23,15 @@
 
 #![no_std]
 
+mod fixup;
 mod layout;
 mod operand;
 mod register;
 mod row;
 
+pub use fixup::{FixupKind, FixupRow, Resolution};
 pub use layout::{ByteOrder, DataLayout};
-pub use operand::{FixupKind, FixupRow, ImmediateRange, OperandKind, OperandRow, Role};
+pub use operand::{Coding, ImmediateRange, Meaning, OperandKind, OperandRow, Role};
 pub use register::{ClassId, Reg, RegSet, RegisterClass, RegisterRow, Units};
 pub use row::{Features, Flags, Opcode, Row, TimingClass};
 
@@ -51,7 +53,7 @@ pub trait TargetDescription: Sync {
     /// whose features are among [`features`](Self::features).
     fn rows(&self) -> &'static [Row];
 
-    /// Every kind of PC-relative field, indexed by [`FixupKind::index`].
+    /// Every kind of field that holds an address, indexed by [`FixupKind::index`].
     fn fixups(&self) -> &'static [FixupRow] {
         &[]
     }

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::ClassId;
+use crate::{ClassId, FixupKind, Reg};
 
 /// The values that a numeric field can hold: the multiples of a power of two between two bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,60 +69,41 @@ impl fmt::Display for ImmediateRange {
     }
 }
 
-crate::table_id! {
-    /// A kind of PC-relative field.
-    FixupKind(u8)
-}
-
-/// How far a PC-relative field reaches, and from where.
+/// A rule for numbers that a field does not hold as they are, such as rotated or floating-point
+/// immediates.
 #[derive(Clone, Copy, Debug)]
-pub struct FixupRow {
-    name: &'static str,
-    reach: ImmediateRange,
-    bias: u8,
-    base_alignment: u8,
+pub struct Coding {
+    description: &'static str,
+    encode: fn(i64) -> Option<u32>,
+    decode: fn(u32) -> Option<i64>,
 }
 
-impl FixupRow {
-    /// A field that holds a distance in `reach` from the instruction's own address.
-    pub const fn new(name: &'static str, reach: ImmediateRange) -> Self {
-        Self { name, reach, bias: 0, base_alignment: 1 }
+impl Coding {
+    /// `description` completes "it must be", as "an 8-bit number rotated by an even count" does.
+    pub const fn new(
+        description: &'static str,
+        encode: fn(i64) -> Option<u32>,
+        decode: fn(u32) -> Option<i64>,
+    ) -> Self {
+        Self { description, encode, decode }
     }
 
-    /// Measures from the instruction's address plus `bias`, rounded down to `alignment`.
-    pub const fn with_base(self, bias: u8, alignment: u8) -> Self {
-        assert!(alignment.is_power_of_two());
-        Self { bias, base_alignment: alignment, ..self }
-    }
-
-    /// What the field refers to, as messages show it.
+    /// Which numbers have a code, as messages show it.
     #[inline]
-    pub const fn name(&self) -> &'static str {
-        self.name
+    pub const fn description(&self) -> &'static str {
+        self.description
     }
 
-    /// The distances from the [base](Self::base) that the field can hold, in bytes.
+    /// The field's value for `number`, if it has one.
     #[inline]
-    pub const fn reach(&self) -> ImmediateRange {
-        self.reach
+    pub fn encode(&self, number: i64) -> Option<u32> {
+        (self.encode)(number)
     }
 
-    /// The address that an instruction at `address` measures from.
+    /// The number that a field's `value` stands for, if any.
     #[inline]
-    pub const fn base(&self, address: u64) -> u64 {
-        address.wrapping_add(self.bias as u64) & !(self.base_alignment as u64 - 1)
-    }
-
-    /// The distance that an instruction at `address` must hold to refer to `target`.
-    #[inline]
-    pub const fn displacement(&self, address: u64, target: u64) -> i64 {
-        target.wrapping_sub(self.base(address)) as i64
-    }
-
-    /// Whether an instruction at `address` can refer to `target`.
-    #[inline]
-    pub const fn reaches(&self, address: u64, target: u64) -> bool {
-        self.reach.accepts(self.displacement(address, target))
+    pub fn decode(&self, value: u32) -> Option<i64> {
+        (self.decode)(value)
     }
 }
 
@@ -163,34 +144,142 @@ pub enum OperandKind {
     PcRelative(FixupKind),
 }
 
+/// The registers that a numeric operand stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Meaning {
+    /// None: it is only a number.
+    Number,
+    /// Bit n stands for the n-th register from this one.
+    List(Reg),
+    /// Unless it is `always`, the instruction reads `flags`, and may leave its outputs as they are.
+    Condition {
+        /// The register that is tested.
+        flags: Reg,
+        /// The condition that tests nothing.
+        always: u8,
+    },
+}
+
 /// One explicit operand of a [`Row`](crate::Row).
 #[derive(Clone, Copy, Debug)]
 pub struct OperandRow {
     kind: OperandKind,
-    role: Role,
+    coding: Option<&'static Coding>,
     field: u32,
+    /// The part of `field` that takes the value's high bits, if they do not simply come last.
+    high_field: u32,
+    meaning: Meaning,
+    relocation: Option<FixupKind>,
+    role: Role,
+    is_early: bool,
+    style: u8,
 }
 
 impl OperandRow {
+    const fn new(kind: OperandKind, role: Role) -> Self {
+        Self {
+            kind,
+            coding: None,
+            field: 0,
+            high_field: 0,
+            meaning: Meaning::Number,
+            relocation: None,
+            role,
+            is_early: false,
+            style: 0,
+        }
+    }
+
     /// A register of `class`.
     pub const fn register(class: ClassId, role: Role) -> Self {
-        Self { kind: OperandKind::Register(class), role, field: 0 }
+        Self::new(OperandKind::Register(class), role)
     }
 
     /// A number in `range`.
     pub const fn immediate(range: ImmediateRange) -> Self {
-        Self { kind: OperandKind::Immediate(range), role: Role::Read, field: 0 }
+        Self::new(OperandKind::Immediate(range), Role::Read)
+    }
+
+    /// A number that `coding` has a code for.
+    pub const fn coded(coding: &'static Coding) -> Self {
+        Self::immediate(ImmediateRange::signed(64)).with_coding(coding)
     }
 
     /// An address near the instruction.
     pub const fn pc_relative(fixup: FixupKind) -> Self {
-        Self { kind: OperandKind::PcRelative(fixup), role: Role::Read, field: 0 }
+        Self::new(OperandKind::PcRelative(fixup), Role::Read).with_relocation(fixup)
     }
 
     /// Sets the bits of the instruction that hold the operand. They need not be adjacent: the
     /// value's bits fill them from the lowest up.
     pub const fn with_field(self, field: u32) -> Self {
-        Self { field, ..self }
+        self.with_split_field(field, 0)
+    }
+
+    /// Sets a field whose parts are out of order: the value's bits fill `low`, and then `high`.
+    pub const fn with_split_field(self, low: u32, high: u32) -> Self {
+        Self { field: low | high, high_field: high, ..self }
+    }
+
+    /// Makes the field hold the code of the number, the distance or the register's encoding.
+    pub const fn with_coding(self, coding: &'static Coding) -> Self {
+        Self { coding: Some(coding), ..self }
+    }
+
+    /// Lets the linker fill a numeric operand with an address, or with a part of one.
+    pub const fn with_relocation(self, kind: FixupKind) -> Self {
+        Self { relocation: Some(kind), ..self }
+    }
+
+    /// Says that this output may share no register with the instruction's other operands.
+    pub const fn with_early_write(self) -> Self {
+        Self { is_early: true, ..self }
+    }
+
+    /// Sets a number that only the target's own printer and parser give a meaning.
+    pub const fn with_style(self, style: u8) -> Self {
+        Self { style, ..self }
+    }
+
+    /// Makes a number a [list](Meaning::List) of registers, each of which has `role`.
+    pub const fn as_list(self, first: Reg, role: Role) -> Self {
+        Self { meaning: Meaning::List(first), role, ..self }
+    }
+
+    /// Makes a number the instruction's [condition](Meaning::Condition).
+    pub const fn as_condition(self, flags: Reg, always: u8) -> Self {
+        Self { meaning: Meaning::Condition { flags, always }, ..self }
+    }
+
+    /// The rule for the field, unless it holds its value as it is.
+    #[inline]
+    pub const fn coding(&self) -> Option<&'static Coding> {
+        self.coding
+    }
+
+    /// The registers that a number stands for.
+    #[inline]
+    pub const fn meaning(&self) -> Meaning {
+        self.meaning
+    }
+
+    /// The kind of field that a linker is asked to fill, whether PC-relative or not.
+    #[inline]
+    pub const fn relocation(&self) -> Option<FixupKind> {
+        self.relocation
+    }
+
+    /// Whether this output may share no register with the instruction's other operands.
+    #[inline]
+    pub const fn is_early_write(&self) -> bool {
+        self.is_early
+    }
+
+    /// The number for the target's own printer and parser.
+    #[inline]
+    pub const fn style(&self) -> u8 {
+        self.style
     }
 
     /// What the operand may hold.
@@ -219,8 +308,9 @@ impl OperandRow {
 
     /// Whether this is an immediate operand that can hold `value`.
     #[inline]
-    pub const fn accepts(&self, value: i64) -> bool {
+    pub fn accepts(&self, value: i64) -> bool {
         matches!(self.kind, OperandKind::Immediate(range) if range.accepts(value))
+            && self.coding.is_none_or(|coding| coding.encode(value).is_some())
     }
 
     /// The bits of the instruction that hold the operand.
@@ -232,30 +322,48 @@ impl OperandRow {
     /// Spreads the low bits of `value` over the [field](Self::field).
     #[inline]
     pub const fn deposit(&self, value: u32) -> u32 {
-        let (mut field, mut value, mut word) = (self.field, value as u64, 0);
-        while field != 0 {
-            let run = lowest_run(field);
-            word |= (value << run.trailing_zeros()) as u32 & run;
-            field ^= run;
-            if field != 0 {
-                value >>= run.count_ones();
-            }
+        if self.high_field == 0 {
+            return scatter(value, self.field);
         }
-        word
+        let low = self.field ^ self.high_field;
+        scatter(value, low) | scatter(value >> low.count_ones(), self.high_field)
     }
 
     /// Gathers the [field](Self::field)'s bits from `word`.
     #[inline]
     pub const fn extract(&self, word: u32) -> u32 {
-        let (mut field, mut value, mut filled) = (self.field, 0, 0);
-        while field != 0 {
-            let run = lowest_run(field);
-            value |= (word & run) >> run.trailing_zeros() << filled;
-            filled += run.count_ones();
-            field ^= run;
+        if self.high_field == 0 {
+            return gather(word, self.field);
         }
-        value
+        let low = self.field ^ self.high_field;
+        gather(word, low) | gather(word, self.high_field) << low.count_ones()
     }
+}
+
+#[inline]
+const fn scatter(value: u32, mut field: u32) -> u32 {
+    let (mut value, mut word) = (value as u64, 0);
+    while field != 0 {
+        let run = lowest_run(field);
+        word |= (value << run.trailing_zeros()) as u32 & run;
+        field ^= run;
+        if field != 0 {
+            value >>= run.count_ones();
+        }
+    }
+    word
+}
+
+#[inline]
+const fn gather(word: u32, mut field: u32) -> u32 {
+    let (mut value, mut filled) = (0, 0);
+    while field != 0 {
+        let run = lowest_run(field);
+        value |= (word & run) >> run.trailing_zeros() << filled;
+        filled += run.count_ones();
+        field ^= run;
+    }
+    value
 }
 
 /// The lowest group of adjacent ones in `mask`.
@@ -282,9 +390,19 @@ mod tests {
     }
 
     #[test]
-    fn a_base_is_rounded_down() {
-        let fixup = FixupRow::new("pool", ImmediateRange::unsigned(8).scaled(4)).with_base(4, 4);
-        assert!(fixup.reaches(2, 4) && fixup.reaches(2, 1024));
-        assert!(!fixup.reaches(2, 0) && !fixup.reaches(2, 6) && !fixup.reaches(2, 1028));
+    fn a_split_field_fills_its_low_part_first() {
+        let operand = OperandRow::immediate(ImmediateRange::unsigned(5));
+        let operand = operand.with_split_field(0x000f_0000, 0x0000_0080);
+        assert_eq!((operand.deposit(0x13), operand.extract(0x0003_0080)), (0x0003_0080, 0x13));
+    }
+
+    #[test]
+    fn a_coding_decides_what_is_accepted() {
+        const ODD: Coding = Coding::new(
+            "odd",
+            |n| (n & 1 == 1).then_some(n as u32 / 2),
+            |v| Some(v as i64 * 2 + 1),
+        );
+        assert!((0..6).filter(|&value| OperandRow::coded(&ODD).accepts(value)).eq([1, 3, 5]));
     }
 }

@@ -6,9 +6,34 @@
 use core::fmt;
 use core::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-crate::table_id! {
-    /// A physical register.
-    Reg(u8)
+/// A physical register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// With no alignment, so that an operand of the machine IR takes eight bytes.
+#[repr(Rust, packed)]
+pub struct Reg(u16);
+
+impl Reg {
+    /// The most registers that a target may have, pairs and tuples included.
+    pub const CAPACITY: usize = 1024;
+
+    /// The id of one of the table's first 256 entries.
+    #[inline]
+    pub const fn new(index: u8) -> Self {
+        Self(index as u16)
+    }
+
+    /// The id of the table's entry at `index`, which is below [`CAPACITY`](Self::CAPACITY).
+    #[inline]
+    pub const fn at(index: usize) -> Self {
+        debug_assert!(index < Self::CAPACITY);
+        Self(index as u16)
+    }
+
+    /// The position in the table.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 crate::table_id! {
@@ -203,7 +228,7 @@ impl RegisterRow {
 pub struct RegisterClass {
     name: &'static str,
     members: &'static [Reg],
-    member_bits: [u64; 4],
+    member_bits: [u64; Reg::CAPACITY / 64],
     spill_size: u8,
 }
 
@@ -211,7 +236,7 @@ impl RegisterClass {
     /// A class of `members`, in the order in which an allocator should try them. `spill_size` is
     /// in bytes, and 0 for a class that cannot be stored directly, such as a flag's.
     pub const fn new(name: &'static str, members: &'static [Reg], spill_size: u8) -> Self {
-        let mut member_bits = [0; 4];
+        let mut member_bits = [0; Reg::CAPACITY / 64];
         let mut rest = members;
         while let [member, tail @ ..] = rest {
             member_bits[member.index() / 64] |= 1 << (member.index() % 64);
@@ -235,7 +260,7 @@ impl RegisterClass {
     /// Whether `reg` is a member. Takes constant time.
     #[inline]
     pub const fn contains(&self, reg: Reg) -> bool {
-        self.member_bits[reg.index() / 64] >> (reg.index() % 64) & 1 != 0
+        self.member_bits[reg.index() % Reg::CAPACITY / 64] >> (reg.index() % 64) & 1 != 0
     }
 
     /// The bytes that a member takes on the stack, or 0 if it cannot be stored directly.
@@ -265,7 +290,7 @@ mod tests {
 
     #[test]
     fn a_class_knows_its_members() {
-        const CLASS: RegisterClass = RegisterClass::new("c", &[Reg::new(200), Reg::new(1)], 4);
-        assert!((0..=255).filter(|&index| CLASS.contains(Reg::new(index))).eq([1, 200]));
+        const CLASS: RegisterClass = RegisterClass::new("c", &[Reg::at(700), Reg::new(1)], 4);
+        assert!((0..Reg::CAPACITY).filter(|&index| CLASS.contains(Reg::at(index))).eq([1, 700]));
     }
 }

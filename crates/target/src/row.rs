@@ -30,6 +30,16 @@ impl Features {
         Self(self.0 | other.0)
     }
 
+    /// The features in both sets.
+    pub const fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// The features of this set that are not in `other`.
+    pub const fn difference(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     /// Whether every feature of `other` is in this set.
     #[inline]
     pub const fn contains(self, other: Self) -> bool {
@@ -139,7 +149,8 @@ impl Row {
         }
     }
 
-    /// Sets the instruction's bits, with every operand's field 0, and its size in bytes.
+    /// Sets the instruction's bits, with every operand's field 0, and its size in bytes. A row of
+    /// size 0 is a directive that has its place among the instructions.
     pub const fn with_encoding(self, bits: u32, size: u8) -> Self {
         Self { bits, size, ..self }
     }

@@ -6,7 +6,7 @@ mod random;
 mod runs;
 pub mod toy;
 
-pub use random::random_function;
+pub use random::{random_function, random_function_with_runs};
 
 /// The seeds for a property test: the first `usual`, or the range in `TOMBOLO_SEEDS`, as `0..50000`.
 ///

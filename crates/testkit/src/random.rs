@@ -16,13 +16,22 @@ use tombolo_target::{ClassId, Opcode, Reg};
 
 use crate::toy::opcode::*;
 use crate::toy::pseudo::{CALL, JUMP_TABLE, LOAD_CONSTANT};
-use crate::toy::reg::{self, LOW, P0, P2, PAIR, R0, R1, R2, SP, WORD};
+use crate::toy::reg::{self, LOW, P0, P2, PAIR, R0, R1, R2, RUN, SP, WORD};
 
 /// A valid function that can be allocated. The same seed gives the same function.
 ///
 /// Seeds differ in size and in how many values they keep alive, so a fault that a large function
 /// shows usually has a small one too.
 pub fn random_function(seed: u64) -> Function {
+    generate(seed, &[])
+}
+
+/// Like [`random_function`], with values in [runs](RUN) too.
+pub fn random_function_with_runs(seed: u64) -> Function {
+    generate(seed, &[RUN, RUN])
+}
+
+fn generate(seed: u64, runs: &'static [ClassId]) -> Function {
     let mut rng = Rng::with_seed(seed);
     let properties = [Properties::UNOPTIMIZED, Properties::SMALL, Properties::FRAME_POINTER];
     let properties = properties.into_iter().filter(|_| rng.u32(..5) == 0).collect();
@@ -32,6 +41,7 @@ pub fn random_function(seed: u64) -> Function {
         block_length: 2 << rng.u32(..4),
         memory: 2 << rng.u32(..5),
         has_pairs: rng.bool(),
+        runs,
         rng,
         function,
         variable,
@@ -52,6 +62,8 @@ struct Generator {
     /// How many of the latest values inputs are drawn from, which sets the register pressure.
     memory: usize,
     has_pairs: bool,
+    /// What is added to the classes that are drawn from.
+    runs: &'static [ClassId],
     block: Block,
     available: Vec<VReg>,
 }
@@ -107,6 +119,9 @@ impl Generator {
     }
 
     fn instruction(&mut self) {
+        if !self.runs.is_empty() && self.rng.u32(..3) == 0 {
+            return self.on_run();
+        }
         let [a, b] = [self.input(WORD), self.input(WORD)];
         let result = self.output(WORD);
         let early = Operand::register(register(result), Effect::EarlyDef);
@@ -173,6 +188,32 @@ impl Generator {
         }
     }
 
+    /// Makes a run, takes one apart, changes one or copies one.
+    fn on_run(&mut self) {
+        let part = |operand: Operand, offset| operand.constrained(Constraint::Part(offset));
+        match self.rng.u32(..4) {
+            0 => {
+                let [a, b, c] = [0, 1, 2].map(|offset| part(self.input(WORD), offset));
+                let run = self.output(RUN);
+                self.emit(BARRIER, &[run, a, b, c]);
+            }
+            1 => {
+                let run = self.input(RUN);
+                let [a, b, c] = [0, 1, 2].map(|offset| part(self.output(WORD), offset));
+                self.emit(BARRIER, &[run, a, b, c]);
+            }
+            2 => {
+                // The two may be in different runs, which leaves no register for another input.
+                let operands = [self.output(RUN), self.input(RUN).tied(0)];
+                self.emit(BARRIER, &operands);
+            }
+            _ => {
+                let operands = [self.output(RUN), self.input(RUN)];
+                self.emit(COPY, &operands);
+            }
+        }
+    }
+
     fn call(&mut self, pointer: Operand) {
         let routine = Operand::Constant(self.function.add_constant(Constant::Routine("g".into())));
         let (opcode, callee) = self.pick(&[(CALL, routine), (CALL_REG, pointer)]);
@@ -234,7 +275,7 @@ impl Generator {
 
     fn class(&mut self) -> ClassId {
         let wide = if self.has_pairs { PAIR } else { WORD };
-        self.pick(&[WORD, WORD, WORD, WORD, LOW, wide])
+        self.pick(&[&[WORD, WORD, WORD, WORD, LOW, wide], self.runs].concat())
     }
 
     fn value(&mut self, class: ClassId) -> VReg {
@@ -252,6 +293,8 @@ impl Generator {
         } else if class == PAIR {
             let word = self.input(WORD);
             self.emit(MUL_WIDE, &[output, word, word]);
+        } else if class == RUN {
+            self.emit(BARRIER, &[output]);
         } else {
             let number = Operand::Imm(self.rng.i32(..) % 4);
             let marks = self.pick(&[Marks::REMATERIALIZABLE, Marks::empty()]);

@@ -1,17 +1,24 @@
 //! The compiler's options, and its ways from a module to output.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use tombolo_ir::{Function, Module, Symbols, Verifier};
-use tombolo_machopt::Code;
+use tombolo_ir::{Function, FunctionAttributes, Module, Symbols, Verifier};
+use tombolo_isel::Addressing;
 use tombolo_mc::{ObjectStreamer, Streamer, TextStreamer};
+use tombolo_opt::{MidEnd, Observer};
 
-use crate::{Error, Target, object, pipeline};
+use crate::pipeline::{self, Compiled, Stages};
+use crate::{Error, Target, Trace, object};
 
 /// A module with fewer functions is compiled before threads could have been started.
 const FEWEST_FOR_THREADS: usize = 8;
+
+/// Functions differ so much in size that longer runs would leave threads idle.
+const FUNCTIONS_PER_TASK: usize = 4;
 
 /// What the compiler strives for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,8 +41,26 @@ pub struct Compiler {
     pub(crate) mid_end: bool,
     pub(crate) function_sections: bool,
     pub(crate) data_sections: bool,
+    pub(crate) addressing: Addressing,
+    pub(crate) unwind_tables: bool,
     pub(crate) self_checks: bool,
+    loader: Option<Loader>,
+    pub(crate) trace: Option<Trace>,
     threads: NonZeroUsize,
+}
+
+type Loaded = Result<Vec<u8>, String>;
+
+#[derive(Clone)]
+struct Loader {
+    read: Arc<dyn Fn(&str) -> Loaded + Send + Sync>,
+    read_so_far: Arc<Mutex<BTreeMap<String, Loaded>>>,
+}
+
+impl std::fmt::Debug for Loader {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Loader")
+    }
 }
 
 impl Compiler {
@@ -47,7 +72,11 @@ impl Compiler {
             mid_end: true,
             function_sections: false,
             data_sections: false,
+            addressing: Addressing::Fixed,
+            unwind_tables: false,
             self_checks: false,
+            loader: None,
+            trace: None,
             threads: NonZeroUsize::MIN,
         }
     }
@@ -78,10 +107,44 @@ impl Compiler {
         Self { data_sections, ..self }
     }
 
+    /// Sets where the code must be able to run. By default, only where the linker puts it.
+    pub fn addressing(self, addressing: Addressing) -> Self {
+        Self { addressing, ..self }
+    }
+
+    /// Describes every frame in `.eh_frame`, so that the running program can unwind its stack.
+    pub fn unwind_tables(self, unwind_tables: bool) -> Self {
+        Self { unwind_tables, ..self }
+    }
+
+    /// Sets how `.include` and `.incbin` in a module's assembly get a file's contents, or the reason
+    /// why they cannot. It is asked once for each name. By default they reach no file.
+    pub fn assembly_loader(
+        self,
+        loader: impl Fn(&str) -> Result<Vec<u8>, String> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            loader: Some(Loader { read: Arc::new(loader), read_so_far: Arc::default() }),
+            ..self
+        }
+    }
+
+    /// A file's contents, which are the same when the assembly is emitted as when it was measured.
+    pub(crate) fn load(&self, name: &str) -> Result<Vec<u8>, String> {
+        let loader = self.loader.as_ref().ok_or("this compiler has no access to files")?;
+        let mut files = loader.read_so_far.lock().unwrap_or_else(PoisonError::into_inner);
+        files.entry(name.into()).or_insert_with(|| (loader.read)(name)).clone()
+    }
+
     /// Verifies each stage's output and checks the register allocation, which takes several times
     /// as long. The input is always verified.
     pub fn self_checks(self, self_checks: bool) -> Self {
         Self { self_checks, ..self }
+    }
+
+    /// Records in `trace` what each pass takes and leaves.
+    pub fn trace(self, trace: Trace) -> Self {
+        Self { trace: Some(trace), ..self }
     }
 
     /// The target.
@@ -91,9 +154,35 @@ impl Compiler {
 
     /// Compiles a module to a relocatable ELF object.
     pub fn object(&self, module: Module) -> Result<Vec<u8>, Error> {
+        self.write_elf(|streamer| self.stream(module, streamer))
+    }
+
+    /// Gives the same object as [`llvm::read`](crate::llvm::read) and [`Self::object`] would. With
+    /// the mid-end off it is quicker and takes less memory, as it holds few functions at a time.
+    pub fn object_from_llvm(&self, text: impl AsRef<[u8]>) -> Result<Vec<u8>, Error> {
+        let (text, layout) = (text.as_ref(), self.target.data_layout());
+        if self.optimizer().is_some() {
+            return self.object(tombolo_llvm::read(text, &layout)?);
+        }
+        let (mut module, bodies) = tombolo_llvm::read_lazily(text, &layout)?;
+        self.verifier().globals(&module)?;
+        let code = self.on_threads(&mut module, |module, parallel| {
+            map(module.take_functions(), parallel, |function| {
+                let (mut function, symbols) = (bodies.fill(function)?, module.symbols());
+                self.admit(&mut function, symbols).map_err(|error| in_source(error, module))?;
+                pipeline::finish(self, function, symbols)
+            })
+        })?;
+        self.write_elf(|streamer| self.emit(&module, &code, streamer))
+    }
+
+    fn write_elf(
+        &self,
+        contents: impl FnOnce(&mut dyn Streamer) -> Result<(), Error>,
+    ) -> Result<Vec<u8>, Error> {
         let backend = self.target.backend();
         let mut streamer = ObjectStreamer::new(backend.encoder());
-        self.stream(module, &mut streamer)?;
+        contents(&mut streamer)?;
         let object = streamer.finish().map_err(Error::unsupported)?;
         tombolo_elf::write(&object, backend.relocations()).map_err(Error::unsupported)
     }
@@ -107,19 +196,35 @@ impl Compiler {
 
     /// Compiles a module into any streamer, such as one for another object format.
     pub fn stream(&self, mut module: Module, streamer: &mut dyn Streamer) -> Result<(), Error> {
-        let backend = self.target.backend();
         let code = self.each_function(&mut module, |function, symbols| {
-            let function = pipeline::compile(self, function, symbols)?;
-            Ok(Code::new(backend.machine(), backend.branches(), function))
+            pipeline::finish(self, function, symbols)
         })?;
-        object::emit(self, &module, &code, streamer)
+        self.emit(&module, &code, streamer)
+    }
+
+    fn emit(
+        &self,
+        module: &Module,
+        code: &[Compiled],
+        streamer: &mut dyn Streamer,
+    ) -> Result<(), Error> {
+        let mut stages = Stages::new(self, module.symbols());
+        object::emit(self, module, code, streamer)?;
+        stages.after("emit");
+        Ok(())
+    }
+
+    /// Verifies a module, and gives it as the back end would get it: after the mid-end, if that is on.
+    pub fn optimize(&self, mut module: Module) -> Result<Module, Error> {
+        self.on_threads(&mut module, |module, parallel| self.prepare(module, parallel))?;
+        Ok(module)
     }
 
     /// The machine IR of each function, as it is before delay slots are filled. It is for reading:
     /// its form is not kept from release to release.
     pub fn machine_ir(&self, mut module: Module) -> Result<String, Error> {
         let functions = self.each_function(&mut module, |function, symbols| {
-            pipeline::compile(self, function, symbols)
+            Ok(pipeline::compile(self, function, symbols)?.0)
         })?;
         let mut text = String::new();
         for function in functions {
@@ -129,29 +234,107 @@ impl Compiler {
         Ok(text)
     }
 
-    /// Verifies the module, and takes each function out of it and through `stage`.
+    /// Verifies and compiles one function, with no regard to what else `module` defines.
+    pub(crate) fn compile_one(
+        &self,
+        mut function: Function,
+        module: &Module,
+    ) -> Result<Compiled, Error> {
+        self.admit(&mut function, module.symbols()).map_err(|error| in_source(error, module))?;
+        if let Some(mid_end) = self.optimizer() {
+            mid_end.function(&mut function, module.symbols()).map_err(internal)?;
+        }
+        pipeline::finish(self, function, module.symbols())
+    }
+
+    /// Prepares the module, and takes each function out of it and through `stage`.
     fn each_function<T: Send>(
         &self,
         module: &mut Module,
         stage: impl Fn(Function, &Symbols) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let verifier = Verifier::new(self.target.data_layout().pointer_size());
-        verifier.globals(module)?;
-        let functions = module.take_functions();
-        let run = |function: Function| {
-            verifier.function(&function, module.symbols())?;
-            stage(function, module.symbols())
-        };
-        let wants_threads = self.threads.get() > 1 && functions.len() >= FEWEST_FOR_THREADS;
+        self.on_threads(module, |module, parallel| {
+            self.prepare(module, parallel)?;
+            map(module.take_functions(), parallel, |function| stage(function, module.symbols()))
+        })
+    }
+
+    /// Verifies the module and runs the mid-end.
+    fn prepare(&self, module: &mut Module, parallel: bool) -> Result<(), Error> {
+        self.verifier().globals(module)?;
+        let (functions, symbols) = module.functions_mut();
+        map(functions.iter_mut().collect(), parallel, |function| self.admit(function, symbols))
+            .map_err(|error| in_source(error, module))?;
+        self.optimizer().map_or(Ok(()), |it| it.parallel(parallel).module(module).map_err(internal))
+    }
+
+    /// Verifies a function, and tells it what to strive for.
+    fn admit(&self, function: &mut Function, symbols: &Symbols) -> Result<(), Error> {
+        let mut stages = Stages::new(self, symbols);
+        self.verifier().function(function, symbols)?;
+        if self.level == OptLevel::Size {
+            function.set_attributes(function.attributes() | FunctionAttributes::SMALL);
+        }
+        stages.after_ir(pipeline::VERIFY, function);
+        Ok(())
+    }
+
+    pub(crate) fn verifier(&self) -> Verifier {
+        Verifier::new(self.target.data_layout().pointer_size())
+    }
+
+    fn optimizer(&self) -> Option<MidEnd<'_>> {
+        let observer = self.trace.as_ref().map(|trace| trace as &dyn Observer);
+        let mid_end = MidEnd::new(self.target.data_layout())
+            .interposition(self.addressing == Addressing::Pic);
+        (self.mid_end && self.level != OptLevel::None)
+            .then(|| mid_end.self_checks(self.self_checks).observer(observer))
+    }
+
+    /// Runs `work`, and tells it whether it is in a pool of threads.
+    fn on_threads<T: Send>(
+        &self,
+        module: &mut Module,
+        work: impl FnOnce(&mut Module, bool) -> T + Send,
+    ) -> T {
+        let wants_threads =
+            self.threads.get() > 1 && module.functions().len() >= FEWEST_FOR_THREADS;
         let pool = wants_threads
             .then(|| rayon::ThreadPoolBuilder::new().num_threads(self.threads.get()).build());
         match pool {
-            // Every outcome is kept, so that the error is the first in the module, as on one thread.
-            Some(Ok(pool)) => pool
-                .install(|| functions.into_par_iter().map(run).collect::<Vec<_>>())
-                .into_iter()
-                .collect(),
-            _ => functions.into_iter().map(run).collect(),
+            Some(Ok(pool)) => pool.install(|| work(module, true)),
+            _ => work(module, false),
         }
+    }
+}
+
+/// Has a verifier's error name its file and line, if the module knows them.
+fn in_source(error: Error, module: &Module) -> Error {
+    match error {
+        Error::Invalid(error) => error.with_source(module.debug()).into(),
+        other => other,
+    }
+}
+
+fn internal(error: impl std::fmt::Display) -> Error {
+    Error::Internal(error.to_string())
+}
+
+fn map<T: Send, U: Send>(
+    items: Vec<T>,
+    parallel: bool,
+    work: impl Fn(T) -> Result<U, Error> + Sync,
+) -> Result<Vec<U>, Error> {
+    if parallel {
+        // Every outcome is kept, so that the error is the first in the module, as on one thread.
+        items
+            .into_par_iter()
+            .with_max_len(FUNCTIONS_PER_TASK)
+            .map(&work)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
+    } else {
+        items.into_iter().map(work).collect()
     }
 }

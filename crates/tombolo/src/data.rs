@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use tombolo_ir::{Data, DataItem, Linkage, Module, SymbolData};
-use tombolo_mc::{Expr, Section, SectionFlags, SectionKind, Streamer, SymbolKind, Width};
+use tombolo_isel::Addressing;
+use tombolo_mc::{Binding, Expr, Section, SectionFlags, SectionKind, Streamer, SymbolKind, Width};
 
 use crate::Compiler;
 use crate::symbols::{SymbolMap, own_section};
@@ -18,7 +19,7 @@ pub(crate) fn emit(
     let mut is_written = FxHashMap::<&str, bool>::default();
     for data in module.data() {
         if let Some(name) = &module.symbols()[data.symbol()].section {
-            *is_written.entry(name).or_default() |= !data.is_read_only();
+            *is_written.entry(name).or_default() |= is_written_to(compiler, data);
         }
     }
     let mut current = None;
@@ -26,12 +27,13 @@ pub(crate) fn emit(
         let (properties, symbol) =
             (&module.symbols()[data.symbol()], symbols.get(data.symbol(), out));
         let (size, align) = (data.size(pointer_size), properties.align.bytes().into());
-        if properties.linkage == Linkage::Common {
+        let is_thread_local = properties.thread_local.is_some();
+        if properties.linkage == Linkage::Common && !is_thread_local {
             out.common(symbol, size, align);
             continue;
         }
         let section = match &properties.section {
-            Some(name) => named_section(name, is_written[&name[..]]),
+            Some(name) => named_section(name, is_written[&name[..]], is_thread_local),
             None => usual_section(compiler, data, properties),
         };
         if current.as_ref() != Some(&section) {
@@ -39,8 +41,14 @@ pub(crate) fn emit(
         }
         out.align(align);
         if properties.linkage != Linkage::Private {
-            out.set_kind(symbol, SymbolKind::Data);
+            out.set_kind(
+                symbol,
+                if is_thread_local { SymbolKind::ThreadLocal } else { SymbolKind::Data },
+            );
             out.set_size(symbol, Expr::constant(size as i64));
+        }
+        if properties.linkage == Linkage::Common {
+            out.set_binding(symbol, Binding::Weak);
         }
         out.place(symbol);
         if is_zero(data) {
@@ -51,8 +59,18 @@ pub(crate) fn emit(
     }
 }
 
-fn named_section(name: &str, is_written: bool) -> Section {
+/// Whether the program or its loader writes to the data.
+fn is_written_to(compiler: &Compiler, data: &Data) -> bool {
+    let is_address = |item: &DataItem| matches!(item, DataItem::Address(..));
+    !data.is_read_only()
+        || compiler.addressing != Addressing::Fixed && data.items().iter().any(is_address)
+}
+
+fn named_section(name: &str, is_written: bool, is_thread_local: bool) -> Section {
     match Section::named(name) {
+        known if is_thread_local && !known.flags().contains(SectionFlags::THREAD_LOCAL) => {
+            Section::new(name, SectionKind::Bytes, SectionFlags::DATA | SectionFlags::THREAD_LOCAL)
+        }
         known if known.flags() != SectionFlags::NONE => known,
         _ => Section::new(
             name,
@@ -64,6 +82,7 @@ fn named_section(name: &str, is_written: bool) -> Section {
 
 fn usual_section(compiler: &Compiler, data: &Data, properties: &SymbolData) -> Section {
     if properties.mergeable
+        && properties.thread_local.is_none()
         && properties.linkage == Linkage::Private
         && properties.align.bytes() == 1
         && is_c_string(data)
@@ -72,6 +91,14 @@ fn usual_section(compiler: &Compiler, data: &Data, properties: &SymbolData) -> S
         return Section::named(".rodata.str1.1").with_mergeable_strings(1);
     }
     let kind = match data.is_read_only() {
+        _ if properties.thread_local.is_some() => {
+            if is_zero(data) {
+                ".tbss"
+            } else {
+                ".tdata"
+            }
+        }
+        true if is_written_to(compiler, data) => ".data.rel.ro",
         true => ".rodata",
         false if is_zero(data) => ".bss",
         false => ".data",

@@ -11,6 +11,9 @@ pub struct TargetError(pub(crate) String);
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The text of LLVM IR cannot be read.
+    #[error(transparent)]
+    Read(#[from] tombolo_llvm::ReadError),
     /// The module is not valid.
     #[error(transparent)]
     Invalid(#[from] VerifyError),
@@ -23,6 +26,10 @@ pub enum Error {
         /// The byte offset in the text that it was read from.
         offset: Option<usize>,
     },
+    /// The inputs make no program.
+    #[cfg(feature = "link")]
+    #[error(transparent)]
+    Link(#[from] tombolo_link::LinkError),
     /// A stage's output failed a check. This is a bug in Tombolo or in the target's back end.
     #[error("internal error: {0}")]
     Internal(String),
@@ -32,8 +39,11 @@ impl Error {
     /// Where the fault is in the text that the module was read from, as a byte offset.
     pub fn offset(&self) -> Option<usize> {
         match self {
+            Self::Read(error) => Some(error.offset()),
             Self::Invalid(error) => error.position().offset(),
             Self::Unsupported { offset, .. } => *offset,
+            #[cfg(feature = "link")]
+            Self::Link(_) => None,
             Self::Internal(_) => None,
         }
     }

@@ -1,79 +1,87 @@
 //! Puts a module's compiled functions, its data and its other symbols into a streamer.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tombolo_ir::{Initializer, Linkage, Module, SymbolKind};
-use tombolo_machopt::{Code, Definition};
-use tombolo_mc::{self as mc, Section, SectionFlags, SectionKind, Streamer, Width};
-use tombolo_mir::Constant;
+use rustc_hash::FxHashSet;
+use tombolo_ir::{Initializer, Module, SymbolData, SymbolKind};
+use tombolo_mc::{Modifier, RelocationKind, Section, SectionFlags, SectionKind, Streamer, Width};
 
+use crate::pipeline::Compiled;
 use crate::symbols::{SymbolMap, own_section};
-use crate::{Compiler, Error, InitializerSections, data};
+use crate::{Compiler, Error, InitializerSections, assembly, data, text};
 
 pub(crate) fn emit(
     compiler: &Compiler,
     module: &Module,
-    code: &[Code],
+    functions: &[Compiled],
     out: &mut dyn Streamer,
 ) -> Result<(), Error> {
+    compiler.target.backend().start_object(out);
     if let Some(name) = module.source_name() {
         out.source_file(name.as_bytes());
     }
-    let mut symbols =
-        SymbolMap::new(module.symbols(), compiler.target.data_layout().symbol_prefix());
-    emit_functions(compiler, module, code, &mut symbols, out)?;
+    if !module.assembly().is_empty() {
+        // As one text, so that macros and conditions carry over from piece to piece.
+        assembly::emit(
+            compiler,
+            &(module.assembly().join("\n") + "\n"),
+            &Section::named(".text"),
+            out,
+        )
+        .map_err(|cause| Error::unsupported(format!("in file-level assembly: {cause}")))?;
+    }
+    let layout = compiler.target.data_layout();
+    let mut symbols = SymbolMap::new(module.symbols(), layout.symbol_prefix());
+    let describer = text::emit(compiler, module, functions, &mut symbols, out)?;
     data::emit(compiler, module, &mut symbols, out);
     emit_initializers(compiler, module, &mut symbols, out);
-    emit_aliases(module, code, &mut symbols, out);
+    emit_aliases_if(module, functions, &mut symbols, out, |_| true);
+    let mut address_of = |symbol, out: &mut dyn Streamer| {
+        let is_plain = module.symbols()[symbol].thread_local.is_none();
+        (is_plain || can_locate_thread_locals(compiler)).then(|| symbols.get(symbol, out))
+    };
+    describer.finish(&layout, module.symbols(), &mut address_of, out);
+    if compiler.target.backend().has_stack_note() {
+        out.switch_section(&Section::named(".note.GNU-stack"));
+    }
     Ok(())
 }
 
-fn emit_functions(
+/// Whether there is a relocation that tells a debugger where a thread-local variable is.
+fn can_locate_thread_locals(compiler: &Compiler) -> bool {
+    let width = Width::of(compiler.target.data_layout().pointer_size());
+    let kind = width.map(|width| RelocationKind::Modified(Modifier::TlsModuleOffset, width));
+    kind.and_then(|kind| compiler.target.backend().relocations().relocation(kind, 0, "")).is_some()
+}
+
+/// Emits some of a module's functions alone. All else of the module is left to be found by name.
+pub(crate) fn emit_code(
     compiler: &Compiler,
     module: &Module,
-    code: &[Code],
-    symbols: &mut SymbolMap<'_>,
+    functions: &[Compiled],
     out: &mut dyn Streamer,
 ) -> Result<(), Error> {
-    let mut sections: Vec<(String, Vec<Definition<'_>>)> = Vec::new();
-    let mut positions = FxHashMap::default();
-    for code in code {
-        let data = &module.symbols()[code.symbol()];
-        let name = match &data.section {
-            Some(name) => name.clone(),
-            None if compiler.function_sections => own_section(".text", data.name()),
-            None => ".text".into(),
-        };
-        let position = *positions.entry(name).or_insert_with_key(|name| {
-            sections.push((name.clone(), Vec::new()));
-            sections.len() - 1
-        });
-        let definition = Definition::new(code, symbols.get(code.symbol(), out))
-            .with_alignment(data.align.bytes());
-        sections[position].1.push(if data.linkage == Linkage::Weak {
-            definition.replaceable()
-        } else {
-            definition
-        });
-    }
-    let backend = compiler.target.backend();
-    let mut resolve = |constant: &Constant, out: &mut dyn Streamer| match *constant {
-        Constant::Number(number) => mc::Expr::constant(number),
-        Constant::Address(symbol, offset) => symbols.address(symbol, offset.into(), out),
-        Constant::Routine(ref name) => symbols.routine(name, out).into(),
-        _ => unreachable!("{constant:?} is not made by selection"),
-    };
-    for (name, functions) in sections {
-        out.switch_section(&Section::new(name, SectionKind::Bytes, SectionFlags::CODE));
-        tombolo_machopt::emit(
-            backend.machine(),
-            backend.relaxation(),
-            &functions,
-            &mut resolve,
-            out,
-        )
-        .map_err(Error::unsupported)?;
-    }
+    let mut symbols =
+        SymbolMap::new(module.symbols(), compiler.target.data_layout().symbol_prefix())
+            .naming_all();
+    text::emit(compiler, module, functions, &mut symbols, out)?;
+    let own: FxHashSet<_> = functions.iter().map(|function| function.code.symbol()).collect();
+    emit_aliases_if(
+        module,
+        functions,
+        &mut symbols,
+        out,
+        |kind| matches!(kind, SymbolKind::Label(function) if own.contains(&function)),
+    );
     Ok(())
+}
+
+/// The section of a function.
+pub(crate) fn section_of(compiler: &Compiler, function: &SymbolData) -> Section {
+    let name = match &function.section {
+        Some(name) => name.clone(),
+        None if compiler.function_sections => own_section(".text", function.name()),
+        None => ".text".into(),
+    };
+    Section::new(name, SectionKind::Bytes, SectionFlags::CODE)
 }
 
 fn emit_initializers(
@@ -117,14 +125,16 @@ fn emit_initializers(
     }
 }
 
-fn emit_aliases(
+fn emit_aliases_if(
     module: &Module,
-    code: &[Code],
+    functions: &[Compiled],
     symbols: &mut SymbolMap<'_>,
     out: &mut dyn Streamer,
+    is_wanted: impl Fn(SymbolKind) -> bool,
 ) {
-    let placed: FxHashSet<_> = code.iter().flat_map(Code::labels).collect();
-    for (symbol, data) in module.symbols().iter() {
+    let placed: FxHashSet<_> =
+        functions.iter().flat_map(|function| function.code.labels()).collect();
+    for (symbol, data) in module.symbols().iter().filter(|(_, data)| is_wanted(data.kind())) {
         let (target, offset) = match data.kind() {
             SymbolKind::Alias(target, offset) => (target, offset),
             // Nothing jumps to it, so any address in its function will do.

@@ -1,101 +1,176 @@
 //! The way of one function from IR to finished machine IR.
 
 use std::fmt::Display;
+use std::time::{Duration, Instant};
 
-use tombolo_ir::{Function, FunctionAttributes, Symbols, Verifier};
+use tombolo_frame::Frame;
+use tombolo_ir::debug::{Binding, Node};
+use tombolo_ir::{Align, Function, Slot, Symbol, Symbols};
+use tombolo_machopt::Code;
 use tombolo_mir::{self as mir, Stage};
-use tombolo_opt as opt;
+use tombolo_opt::Observer;
 use {
     tombolo_frame as frame, tombolo_isel as isel, tombolo_machopt as machopt,
     tombolo_regalloc as regalloc,
 };
 
-use crate::{Compiler, Error, OptLevel};
+use crate::{Compiler, Error, OptLevel, assembly};
+
+/// The stage before the mid-end, which leaves the function as it came.
+pub(crate) const VERIFY: &str = "verify";
+
+/// The stages after the mid-end. The last two leave no machine IR to show.
+pub(crate) const STAGES: [&str; 8] =
+    ["legalize", "select", "allocate", "tidy", "frame", "arrange", "delay_slots", "emit"];
+
+/// A function that lacks only its place in a section.
+pub(crate) struct Compiled {
+    pub(crate) code: Code,
+    pub(crate) frame: Frame,
+    /// The symbols that its inline assembly names.
+    pub(crate) named: Vec<Symbol>,
+    pub(crate) debug_entry: Option<Node>,
+    pub(crate) bindings: Vec<Binding>,
+    /// The slots whose address is rounded up, and to what.
+    pub(crate) alignments: Vec<(Slot, Align)>,
+}
+
+fn context<'a>(
+    compiler: &'a Compiler,
+    function: &Function,
+    symbols: &'a Symbols,
+) -> isel::Context<'a> {
+    let backend = compiler.target.backend();
+    let mut context =
+        isel::Context::new(backend.machine(), backend.selector(), backend.convention(), symbols)
+            .with_addressing(compiler.addressing);
+    if compiler.level == OptLevel::None {
+        context = context.unoptimized();
+    }
+    if compiler.unwind_tables || function.debug_entry().is_some() {
+        context = context.described();
+    }
+    context
+}
 
 pub(crate) fn compile(
     compiler: &Compiler,
-    mut function: Function,
+    function: Function,
     symbols: &Symbols,
-) -> Result<mir::Function, Error> {
+) -> Result<(mir::Function, Frame), Error> {
     let (backend, symbol) = (compiler.target.backend(), &symbols[function.symbol()]);
     let machine = backend.machine();
-    let checks = Checks { compiler, symbols, name: symbol.name() };
+    let mut stages = Stages::new(compiler, symbols);
     let unsupported =
         |error: isel::Error| Error::in_symbol(symbol, &error, error.position().offset());
 
-    let mut context =
-        isel::Context::new(machine, backend.selector(), backend.convention(), symbols);
-    match compiler.level {
-        OptLevel::None => context = context.unoptimized(),
-        OptLevel::Speed => {}
-        OptLevel::Size => {
-            function.set_attributes(function.attributes() | FunctionAttributes::SMALL)
-        }
-    }
-
-    if compiler.mid_end && compiler.level != OptLevel::None {
-        opt::optimize(&mut function, 8 * machine.data_layout().pointer_size());
-    }
-
+    let context = context(compiler, &function, symbols);
     let legal = isel::legalize(context, function).map_err(unsupported)?;
-    checks.legal(legal.function())?;
+    stages.after_ir("legalize", legal.function());
+    stages.check("legalize", legal.function().symbol(), || {
+        compiler.verifier().legalized().function(legal.function(), symbols)
+    })?;
 
     let mut function = isel::select(context, &legal).map_err(unsupported)?;
-    checks.machine(&function, Stage::Ssa, "selection")?;
+    stages.after_mir("select", &function, Stage::Ssa)?;
 
     let selected = compiler.self_checks.then(|| function.clone());
     regalloc::allocate(machine, &mut function)
         .map_err(|error| Error::in_symbol(symbol, error, None))?;
-    checks.allocation(selected, &function)?;
+    stages.after_mir("allocate", &function, Stage::Allocated)?;
+    stages.check("allocate", function.symbol(), || {
+        selected.map_or(Ok(()), |selected| regalloc::check(machine, &selected, &function))
+    })?;
 
     machopt::tidy(machine, backend.tuning(), &mut function);
-    checks.machine(&function, Stage::Allocated, "tidying")?;
+    stages.after_mir("tidy", &function, Stage::Allocated)?;
 
-    frame::lower(machine, backend.frames(), &mut function)
+    let frame = frame::lower(machine, backend.frames(), &mut function)
         .map_err(|error| Error::in_symbol(symbol, error, None))?;
-    checks.machine(&function, Stage::FrameLowered, "frame lowering")?;
+    stages.after_mir("frame", &function, Stage::FrameLowered)?;
 
     machopt::arrange(machine, backend.branches(), backend.tuning(), &mut function);
-    checks.machine(&function, Stage::FrameLowered, "arranging")?;
-    Ok(function)
+    stages.after_mir("arrange", &function, Stage::FrameLowered)?;
+    Ok((function, frame))
 }
 
-/// The checks between stages, which do nothing unless the compiler asks for them.
-struct Checks<'a> {
+/// Compiles a function until all that it lacks is its place in a section.
+pub(crate) fn finish(
+    compiler: &Compiler,
+    function: Function,
+    symbols: &Symbols,
+) -> Result<Compiled, Error> {
+    let context = context(compiler, &function, symbols);
+    let (debug_entry, bindings) = (function.debug_entry(), function.bindings().to_vec());
+    let stack_alignment = compiler.target.data_layout().stack_alignment();
+    let slots = function.slots().map(|(slot, data)| (slot, data.align));
+    let alignments = slots.filter(|(_, align)| align.bytes() > stack_alignment).collect();
+    let (mut function, frame) = compile(compiler, function, symbols)?;
+    let named = assembly::prepare(compiler, context, &mut function, symbols)?;
+    let (backend, mut stages) = (compiler.target.backend(), Stages::new(compiler, symbols));
+    let code = Code::new(backend.machine(), backend.branches(), function);
+    stages.after("delay_slots");
+    Ok(Compiled { code, frame, named, debug_entry, bindings, alignments })
+}
+
+/// The tracing and the checks between stages, which do nothing unless the compiler asks for them.
+pub(crate) struct Stages<'a> {
     compiler: &'a Compiler,
     symbols: &'a Symbols,
-    name: &'a str,
+    /// When the stage that is running began, if there is a trace.
+    start: Option<Instant>,
 }
 
-impl Checks<'_> {
-    fn run<E: Display>(
-        &self,
-        after: &str,
+impl<'a> Stages<'a> {
+    pub(crate) fn new(compiler: &'a Compiler, symbols: &'a Symbols) -> Self {
+        Self { compiler, symbols, start: compiler.trace.as_ref().map(|_| Instant::now()) }
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.start.map_or(Duration::ZERO, |start| start.elapsed())
+    }
+
+    fn restart(&mut self) {
+        self.start = self.start.map(|_| Instant::now());
+    }
+
+    pub(crate) fn after(&mut self, stage: &'static str) {
+        self.compiler.trace.iter().for_each(|trace| trace.add_time(stage, self.elapsed()));
+        self.restart();
+    }
+
+    pub(crate) fn after_ir(&mut self, stage: &'static str, function: &Function) {
+        if let Some(trace) = &self.compiler.trace {
+            trace.after_pass(stage, function, self.symbols, self.elapsed());
+        }
+        self.restart();
+    }
+
+    fn after_mir(
+        &mut self,
+        stage: &'static str,
+        function: &mir::Function,
+        form: Stage,
+    ) -> Result<(), Error> {
+        let machine = self.compiler.target.backend().machine();
+        self.after(stage);
+        if let Some(trace) = &self.compiler.trace {
+            trace.add_code(stage, function.symbol(), self.symbols, || {
+                (function.display(machine, Some(self.symbols)).to_string(), function.cfg())
+            });
+        }
+        self.check(stage, function.symbol(), || mir::verify(machine, function, form))
+    }
+
+    fn check<E: Display>(
+        &mut self,
+        stage: &str,
+        symbol: Symbol,
         check: impl FnOnce() -> Result<(), E>,
     ) -> Result<(), Error> {
         let outcome = if self.compiler.self_checks { check() } else { Ok(()) };
-        outcome
-            .map_err(|error| Error::Internal(format!("in @{}, after {after}: {error}", self.name)))
-    }
-
-    fn legal(&self, function: &Function) -> Result<(), Error> {
-        let verifier = Verifier::new(self.compiler.target.data_layout().pointer_size()).legalized();
-        self.run("legalisation", || verifier.function(function, self.symbols))
-    }
-
-    fn machine(&self, function: &mir::Function, stage: Stage, after: &str) -> Result<(), Error> {
-        self.run(after, || mir::verify(self.compiler.target.backend().machine(), function, stage))
-    }
-
-    fn allocation(
-        &self,
-        selected: Option<mir::Function>,
-        allocated: &mir::Function,
-    ) -> Result<(), Error> {
-        let machine = self.compiler.target.backend().machine();
-        self.machine(allocated, Stage::Allocated, "allocation")?;
-        self.run("allocation", || {
-            selected.map_or(Ok(()), |selected| regalloc::check(machine, &selected, allocated))
-        })
+        self.restart();
+        let name = self.symbols[symbol].name();
+        outcome.map_err(|error| Error::Internal(format!("in @{name}, after {stage}: {error}")))
     }
 }

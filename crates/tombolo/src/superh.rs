@@ -1,17 +1,30 @@
 //! The SuperH targets, put together from their parts.
 
-use tombolo_elf::Relocations;
+use tombolo_elf::{Relocate, Relocations};
 use tombolo_frame::FrameLowering;
 use tombolo_isel::{CallingConvention, InstructionSelector};
 use tombolo_machopt::{BranchInfo, Relaxation, Tuning};
 use tombolo_mc::Encoder;
+use tombolo_mc::asm::Syntax;
 use tombolo_mir::Machine;
 use tombolo_superh::{Branches, Convention, Forms, Frames, Peepholes, Selection, pseudo};
 use tombolo_superh_isa::{Cpu, Os, Variant};
 
-use crate::{Backend, InitializerSections, TargetError};
+use crate::{Backend, InitializerSections, Target, TargetError};
 
-pub(crate) struct SuperH {
+/// The target with this name, if it is one of these.
+pub(crate) fn target(name: &str, flags: &[String]) -> Option<Result<Target, TargetError>> {
+    let named: Variant = name.parse().ok()?;
+    let variant = flags.iter().try_fold(named, |variant, flag| variant.with_flag(flag));
+    Some(variant.map_err(|error| TargetError(error.to_string())).and_then(|variant| {
+        let target = Target::from_backend(SuperH::new(variant)?);
+        #[cfg(feature = "link")]
+        let target = target.with_superh(variant);
+        Ok(target)
+    }))
+}
+
+struct SuperH {
     variant: Variant,
     machine: Machine,
     selection: Selection,
@@ -23,16 +36,15 @@ pub(crate) struct SuperH {
 }
 
 impl SuperH {
-    pub(crate) fn new(
-        name: &str,
-        flags: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Result<Self, TargetError> {
-        let variant = Variant::new(name, flags).map_err(|error| TargetError(error.to_string()))?;
-        if !matches!(variant.cpu(), Cpu::J2 | Cpu::Sh2) || variant.os() == Os::Linux {
-            let system = if variant.os() == Os::Linux { " Linux" } else { "" };
-            let cpu = variant.cpu();
+    fn new(variant: Variant) -> Result<Self, TargetError> {
+        let (cpu, model) = (variant.cpu(), variant.atomic_model());
+        if cpu == Cpu::Sh1 {
+            return Err(TargetError(format!("code generation for {cpu} is not supported")));
+        }
+        if !model.suits(cpu) {
             return Err(TargetError(format!(
-                "code generation for {cpu}{system} is not supported, only for bare J2 and SH-2"
+                "the atomic model {} does not work on {cpu}",
+                model.name()
             )));
         }
         Ok(Self {
@@ -40,7 +52,7 @@ impl SuperH {
             machine: Machine::new(&variant, pseudo::ROWS),
             selection: Selection::new(variant),
             convention: Convention::new(variant),
-            frames: Frames::default(),
+            frames: Frames::new(variant),
             branches: Branches::new(variant),
             peepholes: Peepholes::new(variant),
             forms: Forms::new(variant),
@@ -85,7 +97,22 @@ impl Backend for SuperH {
         &self.variant
     }
 
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(&self.variant)
+    }
+
+    fn relocate(&self) -> Option<&dyn Relocate> {
+        Some(&self.variant)
+    }
+
+    fn has_stack_note(&self) -> bool {
+        self.variant.os() == Os::Linux
+    }
+
     fn initializer_sections(&self) -> InitializerSections {
-        InitializerSections::Ctors
+        match self.variant.os() {
+            Os::Linux => InitializerSections::InitArray,
+            _ => InitializerSections::Ctors,
+        }
     }
 }

@@ -24,6 +24,9 @@ _Static_assert(sizeof(struct mixed_fields) == 8, "a new type starts a new unit")
 #else
 _Static_assert(sizeof(struct mixed_fields) == 4, "bit-fields share a unit");
 #endif
+struct renesas_fields { char a : 3; int b : 4; } __attribute__((renesas));
+_Static_assert(sizeof(struct renesas_fields) == 8, "the attribute chooses the layout");
+_Static_assert(__alignof__(int __attribute__((vector_size(16)))) == 16, "vectors");
 #if defined __SH_FPU_ANY__ && !defined __HITACHI__
 _Static_assert(sizeof(va_list) == 20, "va_list");
 #else
@@ -41,7 +44,7 @@ int common_constraints(int a, int *p) {
 int rare_constraints(long long x) {
   int r;
   __asm__("mov %R1,%0; add %S1,%0; add %2,%0" : "=&r"(r) : "r"(x), "I08"(3));
-  __asm__ volatile("bra 1f%#\n1:" :);
+  __asm__ volatile("bra 1f%#\n1: bt%. 1b" : : "u"(r));
   __asm__ goto("bt %l0" :::: out);
   return r;
 out:

@@ -12,13 +12,13 @@ pub(super) struct Signature {
 }
 
 impl Signature {
-    pub(super) fn random(seed: u64) -> Self {
+    pub(super) fn random(seed: u64, may_be_variadic: bool) -> Self {
         let mut types = Types::new(seed);
         let result = types.any(2);
         let count = types.random.usize(..12);
         let mut arguments: Vec<_> = (0..count).map(|_| types.any(2)).collect();
         let mut named = count;
-        if types.random.u32(..3) == 0 {
+        if types.random.u32(..3) == 0 && may_be_variadic {
             arguments.truncate(types.random.usize(..6));
             // `va_start` needs a last named argument that is not promoted.
             arguments.push(types.integer("int"));

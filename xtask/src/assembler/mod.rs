@@ -2,7 +2,6 @@
 
 mod compare;
 mod sources;
-pub(crate) mod speed;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -93,7 +92,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     report.finish()
 }
 
-fn folder(target: &Target, name: &str) -> Result<PathBuf> {
+pub(crate) fn folder(target: &Target, name: &str) -> Result<PathBuf> {
     workspace::scratch(Path::new("assembler").join(target.folder_name()).join(name))
 }
 
@@ -130,7 +129,12 @@ fn assemble_both(tombolo: &Tombolo, target: &Target, source: &Path) -> Result<[P
 }
 
 /// Writes GCC's assembly for `unit`, with debug information, into `folder`.
-fn gcc_assembly(target: &Target, level: Level, unit: &Unit, folder: &Path) -> Result<PathBuf> {
+pub(crate) fn gcc_assembly(
+    target: &Target,
+    level: Level,
+    unit: &Unit,
+    folder: &Path,
+) -> Result<PathBuf> {
     let (path, mut gcc) = (folder.join(format!("{}.s", unit.name)), target.gcc());
     gcc.arg(level.to_string()).args(["-g", "-S", "-w"]).args(&unit.flags).arg(&unit.source);
     let key = (spelling(&gcc), fs::read(&unit.source)?);

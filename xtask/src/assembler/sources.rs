@@ -31,7 +31,7 @@ pub(super) fn runtimes() -> Result<Vec<(Target, Unit)>> {
     let newlib = unpack("newlib", || Ok(NEWLIB_SOURCE.into()), "*/machine/sh/*")?;
     let mut sources = for_targets(&BARE_TARGETS, &units(assembly_under(&newlib)?))?;
 
-    let musl = unpack("musl", fetch_musl, "*/sh/*")?;
+    let musl = unpack("musl", crate::musl::fetch, "*/sh/*")?;
     sources.extend(for_targets(&["sh4-elf -m4", "sh4-linux-gnu"], &units(assembly_under(&musl)?))?);
 
     let libgcc = unpack("libgcc", || Ok(crate::selfcheck::gcc_source()), "*/libgcc/config/sh/*")?;
@@ -94,15 +94,4 @@ fn unpack(name: &str, archive: fn() -> Result<PathBuf>, members: &str) -> Result
         fs::rename(unfinished, &folder)?;
     }
     Ok(folder)
-}
-
-fn fetch_musl() -> Result<PathBuf> {
-    let folder = workspace::scratch("assembler/apt")?;
-    let options = tools::private_apt(&folder, "deb-src", "bookworm")?;
-    tools::command("apt-get")
-        .current_dir(&folder)
-        .args(options)
-        .args(["source", "--download-only", "musl"])
-        .show()?;
-    workspace::files_in(&folder, "gz")?.pop().context("musl's source package has no archive")
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{Check, Folder, checks, contains, refuses};
+use super::{Check, Folder, checks, contains, exits_with, refuses};
 use crate::process::Run;
 
 pub(super) const CHECKS: &[Check] = checks![
@@ -13,9 +13,12 @@ pub(super) const CHECKS: &[Check] = checks![
     preprocessing,
     queries,
     headers,
+    sdk_flags,
+    specs_and_temporaries,
     without_gcc,
     linking_assembly,
     linking_c,
+    other_targets,
 ];
 
 /// Each way of asking gives the file and the rule that GCC gives.
@@ -88,6 +91,46 @@ fn headers(folder: &Folder) -> Result<()> {
     folder.cc("--target sh4-linux-gnu -fsyntax-only stat.c").text().map(drop)
 }
 
+/// The compiler flags of each console's usual SDK.
+fn sdk_flags(folder: &Folder) -> Result<()> {
+    let source = "#include <stdatomic.h>\nint f(atomic_flag *lock, float x);\n\
+        int f(atomic_flag *lock, float x) { return atomic_flag_test_and_set(lock) + (x * x > 2); }\n";
+    folder.write("a.c", source)?;
+    folder.write("b.S", "nop\n")?;
+    for flags in [
+        // KallistiOS
+        "--target sh4-elf -ml -m4-single -O2 -g -fno-PIC -fno-PIE -fomit-frame-pointer -Wa,-little \
+         -ffunction-sections -fdata-sections -matomic-model=soft-gusa -ftls-model=local-exec \
+         -fno-builtin -freorder-blocks-algorithm=simple -fipa-pta -mfsrra -mfsca -ffast-math \
+         -ffp-contract=fast -flto=auto -ffat-lto-objects -Wall -Wextra -std=gnu17",
+        // libyaul and Jo Engine
+        "--target sh2eb-elf -m2 -mb -Os -std=c11 -pedantic -s -ffreestanding -ffast-math -flto \
+         -fdelete-null-pointer-checks -fmerge-all-constants -fno-unwind-tables -Wduplicated-cond \
+         -fno-asynchronous-unwind-tables -save-temps=obj -fkeep-inline-functions -fms-extensions \
+         --param max-inline-insns-single=50 -fno-align-functions -fno-common -nostdlib",
+        // gint
+        "--target sh4-elf -m4-nofpu -mb -Os -ffreestanding -nostdlib -Wa,--dsp -mtas \
+         -fstrict-volatile-bitfields",
+        // libfxcg
+        "--target sh4-elf -m4a-nofpu -mb -mhitachi -Os -nostdlib -flto -ffunction-sections",
+    ] {
+        folder.cc(&format!("{flags} -Werror -c a.c b.S")).text()?;
+        let symbols = folder.command("sh-elf-nm", "a.o").text()?;
+        contains(&symbols, "T _f")?;
+        ensure!(!flags.contains("-mtas") || !symbols.contains("atomic"), "-mtas calls a routine");
+    }
+    Ok(())
+}
+
+fn specs_and_temporaries(folder: &Folder) -> Result<()> {
+    folder.write("my.specs", "*cpp:\n-DFROM_SPECS -Ifound\n\n*cc1:\n-fshort-enums\n")?;
+    folder.write("found/b.h", "enum e { A }; int size = sizeof(enum e) + FROM_SPECS;")?;
+    folder.write("a.c", "#include <b.h>\n_Static_assert(sizeof(enum e) == 1, \"\");")?;
+    folder.cc("-specs=my.specs -save-temps=obj -c a.c -o found/out.o").text()?;
+    contains(&folder.read("found/out.i")?, "+ 1;")?;
+    contains(&folder.read("found/out.s")?, "_size:")
+}
+
 fn without_gcc(folder: &Folder) -> Result<()> {
     folder.write("free.c", "#include <limits.h>\n#include <stdint.h>\nint32_t a = INT_MAX;")?;
     folder.write("hosted.c", "#include <locale.h>\n")?;
@@ -114,6 +157,28 @@ fn linking_assembly(folder: &Folder) -> Result<()> {
     refuses(&mut folder.cc("main.o -o program"), "undefined reference")?;
     // The failed link has left the earlier program whole.
     folder.command("sh-elf-run", "program").text().map(drop)
+}
+
+/// Stock clang gets the right target and headers, and what we assemble links and runs.
+fn other_targets(folder: &Folder) -> Result<()> {
+    let library = "#include <limits.h>\n#include <stdio.h>\n#include <tgmath.h>\n";
+    for (target, emulator, header, code) in [
+        ("armv7-linux-gnueabihf", "qemu-arm", library, "main: mov r0, #SEVEN\nbx lr"),
+        ("aarch64-linux-gnu", "qemu-aarch64", library, "main: mov w0, #SEVEN\nret"),
+        ("hexagon", "qemu-hexagon", "", "_start: r0 = #SEVEN\nr6 = #93\ntrap0(#1)"),
+    ] {
+        let link = folder.link(&format!("{target}-cc"))?;
+        let cc = |line| folder.command(&link, line);
+        folder.write("a.c", &format!("{header}#include <stdint.h>\nint32_t a;"))?;
+        cc("-MD -S -emit-llvm a.c -o a.ll").text()?;
+        contains(&folder.read("a.ll")?, &format!("triple = \"{}", &target[..5]))?;
+        contains(&folder.read("a.d")?, "a.ll: a.c")?;
+        folder
+            .write("a.S", &format!(".global {}\n{code}\n", code.split(':').next().unwrap_or("")))?;
+        cc("-DSEVEN=7 -Wa,--noexecstack -static a.S -o program").text()?;
+        exits_with(&mut folder.command(emulator, "program"), 7, "")?;
+    }
+    Ok(())
 }
 
 fn linking_c(folder: &Folder) -> Result<()> {

@@ -14,6 +14,8 @@ pub(super) const CHECKS: &[Check] = checks![
     macros,
     superh_extensions,
     aggregate_results,
+    float_aggregates,
+    renesas_layouts,
     handlers,
     strict_volatile_bit_fields,
 ];
@@ -21,6 +23,7 @@ pub(super) const CHECKS: &[Check] = checks![
 const VARIANTS: &[&str] = &[
     "sh2eb-elf",
     "sh2eb-elf -ml -matomic-model=soft-imask",
+    "sh2eb-elf -m2e",
     "sh2eb-elf -m3",
     "sh4-elf",
     "sh4-elf -m4 -mb -matomic-model=soft-gusa",
@@ -117,6 +120,8 @@ fn aggregate_results(folder: &Folder) -> Result<()> {
         "union { int a; char b[3]; }",
         "union { int a; char b[4]; }",
         "_Complex double",
+        "struct { int __attribute__((vector_size(16))) a; }",
+        "struct { float __attribute__((vector_size(4))) a; }",
     ] {
         folder
             .write("a.c", &format!("typedef {aggregate} T; T f(void); void g(void) {{ f(); }}"))?;
@@ -134,22 +139,106 @@ fn aggregate_results(folder: &Folder) -> Result<()> {
     Ok(())
 }
 
+/// GCC passes an aggregate in the FPU's registers only if it takes that for a float.
+fn float_aggregates(folder: &Folder) -> Result<()> {
+    for aggregate in [
+        "struct { float a; }",
+        "struct { struct { double a[1]; } b; }",
+        "struct { float a; int b[0], : 0; }",
+        "struct { _Complex float a; }",
+        "struct { float a, b; }",
+        "struct { float a[2]; }",
+        "struct { float __attribute__((vector_size(4))) a; }",
+        "struct __attribute__((packed)) { float a; }",
+        "struct __attribute__((aligned(8))) { float a; }",
+        "union { float a; }",
+        "_Complex double",
+        "_Complex int",
+    ] {
+        for attribute in ["", "__attribute__((renesas))"] {
+            let call = "void g(void) { f(x); }";
+            folder.write(
+                "a.c",
+                &format!("typedef {aggregate} T; T x; void f(T) {attribute}; {call}"),
+            )?;
+            let assembly = folder.command("sh-elf-gcc", "-m4-single -ml -O1 -S a.c -o -").text()?;
+            let ir = folder.cc("--target sh4-elf -S -emit-llvm a.c -o -").text()?;
+            let is_float = assembly.contains("fr4") || assembly.contains("fr5");
+            let unmarked = ir.matches("\"tombolo-scalar\"=\"none\"").count();
+            ensure!(unmarked == if is_float { 0 } else { 2 }, "{aggregate} {attribute}");
+        }
+    }
+    Ok(())
+}
+
+/// Random structs and unions have GCC's size and alignment, and their members GCC's places.
+fn renesas_layouts(folder: &Folder) -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut source = String::new();
+    for index in 0..1500 {
+        let mut sometimes = |text| if random.u8(..8) == 0 { text } else { "" };
+        let (pack, packed) = (sometimes("2"), sometimes("__attribute__((packed))"));
+        let kind = if random.u8(..5) == 0 { "union" } else { "struct" };
+        let members: String = (0..random.u8(1..6)).map(|it| member(&mut random, it)).collect();
+        source += &format!(
+            "#pragma pack({pack})\n{kind} {packed} t{index} {{ {members} char last; }} v{index} = {{ 1, 1, 1, 1, 1, 1 }};\n\
+             int a{index}[] = {{ sizeof v{index}, __alignof__({kind} t{index}) }};\n"
+        );
+    }
+    folder.write("a.c", &source)?;
+    for flags in ["-m2 -mb", "-m2 -ml"] {
+        let line = format!("{flags} -mrenesas -w -fdata-sections -c a.c");
+        let sections = |mut compiler: std::process::Command| {
+            compiler.text()?;
+            let dump = folder.command("sh-elf-objdump", "-s a.o").text()?;
+            let sections = dump.split("Contents of section ").filter(|it| it.starts_with(".data."));
+            let mut sections: Vec<_> = sections.map(String::from).collect();
+            sections.sort();
+            anyhow::Ok(sections)
+        };
+        let (ours, theirs) =
+            (sections(folder.cc(&line))?, sections(folder.command("sh-elf-gcc", &line))?);
+        let difference = ours.iter().zip(&theirs).find(|(ours, theirs)| ours != theirs);
+        ensure!(difference.is_none() && ours.len() == 3000, "{flags}: {difference:?}");
+    }
+    Ok(())
+}
+
+fn member(random: &mut fastrand::Rng, index: u8) -> String {
+    let (name, bits) =
+        [("char", 8), ("short", 16), ("int", 32), ("long long", 64)][random.usize(..4)];
+    match random.u8(..12) {
+        0 => format!("double m{index};"),
+        1 => format!("{name} m{index}[2];"),
+        2 => format!("{name} m{index} __attribute__((aligned(8)));"),
+        3 => format!("{name} m{index};"),
+        4 => format!("{name} : 0;"),
+        5 => format!("{name} : {};", random.u8(1..=bits)),
+        _ => format!("unsigned {name} m{index} : {};", random.u8(1..=bits)),
+    }
+}
+
 /// Whatever changes how a function is entered or left either reaches the IR or is refused.
 fn handlers(folder: &Folder) -> Result<()> {
     let compile =
         |text: &str| folder.write("a.c", text).map(|()| folder.cc("-S -emit-llvm a.c -o -"));
-    for start in ["#pragma interrupt\n", "[[gnu::interrupt_handler]]"] {
-        let ir = compile(&format!("{start} void f(void) {{}}"))?.text()?;
-        contains(&ir, "c\"interrupt_handler\\00\"")?;
+    for (start, mark) in [
+        ("#pragma interrupt\n", "\"interrupt_handler\""),
+        ("[[gnu::interrupt_handler]] void f(void);", "\"interrupt_handler\""),
+        ("#pragma trapa\n", "\"trapa_handler\""),
+        ("#pragma interrupt\n__attribute__((trap_exit(1 + 2)))", "\"trap_exit\"=\"3\""),
+        ("#pragma interrupt\n__attribute__((sp_switch(\"s\")))", "\"sp_switch\"=\"s\""),
+        ("void g(void) {} __attribute__((renesas))", "cc1000 void @f"),
+        ("void g(void (__attribute__((renesas)) *p)(void)) { p(); }", "call cc1000 void %"),
+    ] {
+        contains(&compile(&format!("{start} void f(void) {{}}"))?.text()?, mark)?;
     }
     for (text, cause) in [
         ("void f(void) {\n#pragma interrupt\n int x; }", "applies only to a function"),
         ("#pragma interrupt(f)\nvoid f(void) {}", "takes no arguments"),
-        ("#pragma trapa\nvoid f(void) {}", "#pragma trapa is not supported"),
-        ("__attribute__((trap_exit(3))) void f(void) {}", "'trap_exit' attribute is not"),
-        ("__attribute__((sp_switch(\"s\"))) void f(void) {}", "'sp_switch' attribute is not"),
-        ("__attribute__((renesas)) void f(void);", "-mrenesas"),
-        ("void (__attribute__((renesas)) *f)(void);", "-mrenesas"),
+        ("__attribute__((trap_exit(256))) void f(void) {}", "from 0 to 255"),
+        ("__attribute__((sp_switch(1))) void f(void) {}", "the name of a variable"),
+        ("__attribute__((resbank)) void f(void) {}", "needs SH-2A"),
     ] {
         refuses(&mut compile(text)?, cause)?;
     }

@@ -24,58 +24,63 @@ pub(crate) struct Arguments {
     binary: Binary,
 }
 
-type Check = (&'static str, fn(&Folder) -> Result<()>);
+pub(crate) type Check = (&'static str, fn(&Folder) -> Result<()>);
 
 /// Pairs each function with its name.
 macro_rules! checks {
     ($($name:ident),* $(,)?) => { &[$((stringify!($name), $name)),*] };
 }
-use checks;
+pub(crate) use checks;
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { filters, binary } = arguments;
     let tombolo = binary.tombolo("quick")?;
     let mut checks = [front_end::CHECKS, behaviour::CHECKS, build_systems::CHECKS].concat();
-    checks.retain(|(name, _)| filters.is_empty() || filters.iter().any(|it| name.contains(it)));
+    checks.retain(|(name, _)| is_selected(name, filters));
     let report = Report::new(checks.len())?;
     checks.par_iter().with_max_len(1).for_each(|(name, check)| {
-        report.record(name, Folder::new(name, &tombolo).and_then(|folder| check(&folder)));
+        report
+            .record(name, Folder::new("driver", name, &tombolo).and_then(|folder| check(&folder)));
     });
     report.finish()
 }
 
+pub(crate) fn is_selected(name: &str, filters: &[String]) -> bool {
+    filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
+}
+
 /// An empty folder for one check to work in.
-struct Folder<'a> {
-    path: PathBuf,
-    tombolo: &'a Tombolo,
+pub(crate) struct Folder<'a> {
+    pub(crate) path: PathBuf,
+    pub(crate) tombolo: &'a Tombolo,
 }
 
 impl<'a> Folder<'a> {
-    fn new(name: &str, tombolo: &'a Tombolo) -> Result<Self> {
-        let path = workspace::scratch("driver")?.join(name);
+    pub(crate) fn new(task: &str, name: &str, tombolo: &'a Tombolo) -> Result<Self> {
+        let path = workspace::scratch(task)?.join(name);
         workspace::empty(&path)?;
         Ok(Self { path, tombolo })
     }
 
-    fn write(&self, name: &str, text: &str) -> Result<()> {
+    pub(crate) fn write(&self, name: &str, text: &str) -> Result<()> {
         let path = self.path.join(name);
         fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
         Ok(fs::write(path, text)?)
     }
 
-    fn read(&self, name: &str) -> Result<String> {
+    pub(crate) fn read(&self, name: &str) -> Result<String> {
         fs::read_to_string(self.path.join(name)).with_context(|| format!("cannot read {name}"))
     }
 
     /// Makes `name` a link to the binary under test, and gives its path.
-    fn link(&self, name: &str) -> Result<PathBuf> {
+    pub(crate) fn link(&self, name: &str) -> Result<PathBuf> {
         let link = self.path.join(name);
         std::os::unix::fs::symlink(self.tombolo.path(), &link)?;
         Ok(link)
     }
 
     /// `program` with the words of `line`, to run here.
-    fn command(&self, program: impl AsRef<std::ffi::OsStr>, line: &str) -> Command {
+    pub(crate) fn command(&self, program: impl AsRef<std::ffi::OsStr>, line: &str) -> Command {
         let mut command =
             with_time_limit(tools::command(program).args(line.split_whitespace()), 300);
         command.current_dir(&self.path);
@@ -87,14 +92,28 @@ impl<'a> Folder<'a> {
     }
 }
 
-fn contains(text: &str, part: &str) -> Result<()> {
+pub(crate) fn contains(text: &str, part: &str) -> Result<()> {
     ensure!(text.contains(part), "no {part:?} in {text:?}");
     Ok(())
 }
 
 /// Checks that `command` exits with status 1 and names `cause`.
 fn refuses(command: &mut Command, cause: &str) -> Result<()> {
+    exits_with(command, 1, cause)
+}
+
+/// Checks the status of `command`, and that `message` is on its standard error.
+pub(crate) fn exits_with(command: &mut Command, status: i32, message: &str) -> Result<()> {
     let output = command.capture()?;
-    ensure!(output.status.code() == Some(1), "{}: {}", output.status, spelling(command));
-    contains(&String::from_utf8_lossy(&output.stderr), cause)
+    let said = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.code() == Some(status), "{said}{}: {}", output.status, spelling(command));
+    contains(&said, message)
+}
+
+/// The first block of code in `language` on a page of the manual.
+pub(crate) fn from_manual(page: &str, language: &str) -> Result<String> {
+    let text = fs::read_to_string(workspace::root().join("docs").join(page))?;
+    let block =
+        text.split(&format!("```{language}\n")).nth(1).and_then(|it| it.split("```").next());
+    Ok(block.with_context(|| format!("{page} shows no {language}"))?.into())
 }

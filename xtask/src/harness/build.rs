@@ -1,13 +1,13 @@
-//! Compiles C files, with Tombolo or with GCC.
+//! Compiles C files, with Tombolo, GCC or clang.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fmt, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
-use super::{Cache, Level, Target};
+use super::{Cache, Family, Level, Target};
 use crate::process::{Run, spelling, with_time_limit};
 use crate::{tools, workspace};
 
@@ -66,20 +66,30 @@ impl Unit {
     }
 }
 
+#[derive(Clone)]
+enum Compiler {
+    Ours(Tombolo),
+    /// See [`Target::gcc`].
+    Gcc,
+    Clang,
+}
+
 /// One compiler, set to one target and level.
 pub(crate) struct Build {
     pub(crate) target: Target,
     pub(crate) level: Level,
-    /// `None` is GCC.
-    tombolo: Option<Tombolo>,
+    compiler: Compiler,
     flags: Vec<String>,
+    /// Whether our mid-end does the optimising, in place of clang.
+    pub(crate) mid_end: bool,
     /// Changes whenever the cached step might give something else.
     fingerprint: String,
 }
 
 impl fmt::Display for Build {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}", self.target, self.level)
+        write!(formatter, "{} {}", self.target, self.level)?;
+        formatter.write_str(if self.mid_end { " --mid-end" } else { "" })
     }
 }
 
@@ -93,8 +103,9 @@ impl Build {
         let mut build = Self {
             target: target.clone(),
             level,
-            tombolo: Some(tombolo.clone()),
+            compiler: Compiler::Ours(tombolo.clone()),
             flags: flags.split_whitespace().map(String::from).collect(),
+            mid_end: false,
             fingerprint: String::new(),
         };
         // The log shows the front end, whose path holds a hash of its source, and all its flags.
@@ -105,14 +116,52 @@ impl Build {
     }
 
     pub(crate) fn gcc(target: &Target, level: Level) -> Result<Self> {
-        let mut gcc = target.gcc();
-        let fingerprint = gcc.arg(level.to_string()).arg("--version").text()? + &spelling(&gcc);
-        Ok(Self { target: target.clone(), level, tombolo: None, flags: Vec::new(), fingerprint })
+        Self::other(Compiler::Gcc, target, level)
+    }
+
+    /// Stock clang, if it knows the target.
+    pub(crate) fn clang(target: &Target, level: Level) -> Result<Option<Self>> {
+        target.clang().map(|_| Self::other(Compiler::Clang, target, level)).transpose()
+    }
+
+    fn other(compiler: Compiler, target: &Target, level: Level) -> Result<Self> {
+        let (target, flags, fingerprint) = (target.clone(), Vec::new(), String::new());
+        let mut build = Self { target, level, compiler, flags, mid_end: false, fingerprint };
+        let mut command = build.compiler();
+        build.fingerprint = command.arg("--version").text()? + &spelling(&command);
+        Ok(build)
+    }
+
+    /// The same compiler and level for another target.
+    pub(crate) fn for_target(&self, target: &Target) -> Result<Self> {
+        match &self.compiler {
+            Compiler::Ours(tombolo) => {
+                Self::ours(tombolo, target, self.level, &self.flags.join(" "))
+                    .map(|build| build.with_mid_end(self.mid_end))
+            }
+            other => Self::other(other.clone(), target, self.level),
+        }
+    }
+
+    pub(crate) fn compiler_name(&self) -> &'static str {
+        match self.compiler {
+            Compiler::Ours(_) => "Tombolo",
+            Compiler::Gcc if self.target.family != Family::Hexagon => "GCC",
+            _ => "clang",
+        }
+    }
+
+    pub(crate) fn with_mid_end(self, mid_end: bool) -> Self {
+        Self { mid_end, ..self }
     }
 
     /// Where this build keeps the files of `program`: `target/xtask/TASK/TARGET/LEVEL/PROGRAM`.
     pub(crate) fn folder(&self, task: &str, program: &str) -> Result<PathBuf> {
-        let suffix = if self.tombolo.is_some() { "" } else { "-gcc" };
+        let suffix = match self.compiler {
+            Compiler::Ours(_) if self.mid_end => "-mid-end".into(),
+            Compiler::Ours(_) => String::new(),
+            _ => format!("-{}", self.compiler_name().to_lowercase()),
+        };
         let level = format!("{:?}{suffix}", self.level);
         workspace::scratch(
             Path::new(task).join(self.target.folder_name()).join(level).join(program),
@@ -120,8 +169,15 @@ impl Build {
     }
 
     fn compiler(&self) -> Command {
-        let ours = self.tombolo.as_ref().map(|tombolo| tombolo.command("cc", &self.target));
-        let mut command = ours.unwrap_or_else(|| self.target.gcc());
+        let mut command = match &self.compiler {
+            Compiler::Ours(tombolo) => {
+                let mut cc = tombolo.command("cc", &self.target);
+                cc.args(self.target.header_flags());
+                cc
+            }
+            Compiler::Gcc => self.target.gcc(),
+            Compiler::Clang => self.target.clang().expect("only a target with a clang has this"),
+        };
         command.arg(self.level.to_string()).args(&self.flags);
         command
     }
@@ -139,24 +195,35 @@ impl Build {
     /// Writes the IR of `unit` into `folder`.
     pub(crate) fn ir(&self, cache: &Cache, unit: &Unit, folder: &Path) -> Result<PathBuf> {
         let ir = folder.join(format!("{}.ll", unit.name));
-        self.cached(cache, unit, &["-S", "-emit-llvm"], &ir)?;
+        let action = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"];
+        self.cached(cache, unit, if self.mid_end { &action } else { &action[..2] }, &ir)?;
         Ok(ir)
     }
 
     /// The command that compiles `ir` on one thread, as `cc` would.
     pub(crate) fn back_end(&self, ir: &Path, output: &Path) -> Result<Command> {
-        let tombolo = self.tombolo.as_ref().context("GCC does not compile IR")?;
+        self.back_end_on(1, ir, output)
+    }
+
+    pub(crate) fn back_end_on(&self, threads: usize, ir: &Path, output: &Path) -> Result<Command> {
+        let Compiler::Ours(tombolo) = &self.compiler else { bail!("only we compile IR") };
         let shared_with_cc = ["-ffunction-sections", "-fdata-sections", "-fPIC", "-fpic"];
         let mut command = tombolo.command("compile", &self.target);
         command.args(self.flags.iter().filter(|flag| shared_with_cc.contains(&flag.as_str())));
-        command.arg(self.level.to_string()).arg("-j1").arg(ir).arg("-o").arg(output);
+        command.args(self.mid_end.then_some("--mid-end=on"));
+        command
+            .arg(self.level.to_string())
+            .arg(format!("-j{threads}"))
+            .arg(ir)
+            .arg("-o")
+            .arg(output);
         Ok(command)
     }
 
     /// Writes the object of `unit` into `folder`.
     pub(crate) fn object(&self, cache: &Cache, unit: &Unit, folder: &Path) -> Result<PathBuf> {
         let object = folder.join(format!("{}.o", unit.name));
-        if self.tombolo.is_some() {
+        if let Compiler::Ours(_) = self.compiler {
             let back_end = self.back_end(&self.ir(cache, unit, folder)?, &object)?;
             with_time_limit(&back_end, COMPILE_SECONDS).text()?;
         } else {

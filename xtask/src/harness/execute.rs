@@ -1,19 +1,19 @@
-//! Links objects with the target's GCC and runs the result.
+//! Links objects with the target's GCC, or lld for Hexagon, and runs the result.
 
 use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::{Cache, Target, Tombolo};
-use crate::process::{Run, with_time_limit};
-use crate::tools;
+use super::{Cache, Family, Target, Tombolo};
+use crate::process::{Run, spelling, with_time_limit};
+use crate::{tools, workspace};
 
 const RUN_SECONDS: u32 = 120;
 
-/// Which simulators run a program. One for Linux always runs under qemu-sh4 alone.
+/// Which simulators run a program. One for Linux always runs under QEMU alone.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Runner {
     /// sh-elf-run
@@ -44,12 +44,54 @@ impl<'a> Program<'a> {
 
     pub(crate) fn executable(&self) -> Result<&Path> {
         if self.linked.get().is_none() {
-            let mut gcc = self.target.gcc();
-            gcc.args(self.target.is_linux().then_some("-static")).args(&self.objects);
-            gcc.args(["-lm", "-o"]).arg(&self.path).text()?;
+            self.link()?;
             self.linked.get_or_init(|| ());
         }
         Ok(&self.path)
+    }
+
+    fn link(&self) -> Result<()> {
+        if self.target.family != Family::Hexagon {
+            let mut gcc = self.target.gcc();
+            gcc.args(self.target.is_linux().then_some("-static")).args(&self.objects);
+            return gcc.args(["-lm", "-o"]).arg(&self.path).text().map(drop);
+        }
+        let mut lld = tools::command("ld.lld-19");
+        for name in ["start.s", "libc.c"] {
+            let (source, mut clang) = (workspace::data("hexagon").join(name), self.target.gcc());
+            let object = self.path.with_added_extension(format!("{name}.o"));
+            clang.args(["-O2", "-w", "-ffreestanding", "-c"]).arg(&source);
+            let key = (spelling(&clang), fs::read(&source)?);
+            Cache::shared()?
+                .file(key, &object, |path| clang.arg("-o").arg(path).text().map(drop))?;
+            lld.arg(object);
+        }
+        lld.args(&self.objects).arg("-o").arg(&self.path).text().map(drop)
+    }
+
+    /// The command that runs the program under the reference emulator, with `flags` for that.
+    pub(crate) fn emulated(&self, flags: &[&str]) -> Result<Command> {
+        Ok(self.confined(self.target.emulator().args(flags).arg(self.executable()?)))
+    }
+
+    /// What the program prints under QEMU, and how many instructions it runs: packets on Hexagon.
+    pub(crate) fn count_instructions(&self, cache: &Cache) -> Result<(String, u64)> {
+        let (source, plugin) = (workspace::data("icount.c"), self.path.with_file_name("icount.so"));
+        cache.file(("icount", fs::read(&source)?), &plugin, |path| {
+            let mut cc = tools::command("cc");
+            cc.args(["-O2", "-shared", "-fPIC"]).arg(&source).arg("-o").arg(path).text().map(drop)
+        })?;
+        // The start-up code's work depends on the environment and on the program's name.
+        let (emulator, mut command) = (self.target.emulator(), tools::command("env"));
+        command.arg("-i").arg(emulator.get_program()).args(emulator.get_args());
+        command.args(["-plugin", "./icount.so", "-0", "program"]).arg(self.executable()?);
+        let output = self.confined(&command).capture()?;
+        let messages = String::from_utf8_lossy(&output.stderr);
+        let count = messages.lines().find_map(|line| line.strip_prefix("icount ")?.parse().ok());
+        let count = count.filter(|_| output.status.success());
+        let count = count
+            .with_context(|| format!("{messages}{}: {}", output.status, spelling(&command)))?;
+        Ok((String::from_utf8_lossy(&output.stdout).into(), count))
     }
 
     /// What the program prints under the reference emulator. It is an error if it does not exit
@@ -67,10 +109,7 @@ impl<'a> Program<'a> {
     ) -> Result<String> {
         let contents = self.objects.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
         cache.text((self.target.to_string(), flags, arguments, contents), || {
-            let mut emulator =
-                tools::command(if self.target.is_linux() { "qemu-sh4" } else { "sh-elf-run" });
-            emulator.args(flags).arg(self.executable()?).args(arguments);
-            self.confined(&emulator).text()
+            self.emulated(flags)?.args(arguments).text()
         })
     }
 

@@ -15,4 +15,4 @@ pub(crate) use cache::Cache;
 pub(crate) use execute::{Program, Runner};
 pub(crate) use report::Report;
 pub(crate) use selection::{Binary, Selection};
-pub(crate) use target::{Level, Target};
+pub(crate) use target::{Family, Level, Target};

@@ -20,6 +20,10 @@ pub(crate) struct Selection {
     #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     cflags: String,
 
+    /// Have clang optimise nothing, and Tombolo's mid-end do it
+    #[arg(long)]
+    pub(crate) mid_end: bool,
+
     #[command(flatten)]
     pub(crate) binary: Binary,
 }
@@ -59,13 +63,15 @@ impl Selection {
     }
 
     pub(crate) fn build(&self, tombolo: &Tombolo, target: &Target, level: Level) -> Result<Build> {
-        Build::ours(tombolo, target, level, &self.cflags)
+        Ok(Build::ours(tombolo, target, level, &self.cflags)?.with_mid_end(self.mid_end))
     }
 
     /// Our compiler for each target at each level.
     pub(crate) fn builds(&self, tombolo: &Tombolo, default_targets: &[&str]) -> Result<Vec<Build>> {
         let all_levels = [Level::O0, Level::O2, Level::Os];
-        let levels = if self.levels.is_empty() { &all_levels } else { &self.levels[..] };
+        // The mid-end does not run at -O0.
+        let usual_levels = &all_levels[usize::from(self.mid_end)..];
+        let levels = if self.levels.is_empty() { usual_levels } else { &self.levels[..] };
         let targets = self.targets(default_targets)?;
         let pairs = targets.iter().flat_map(|it| levels.iter().map(move |&level| (it, level)));
         pairs.map(|(target, level)| self.build(tombolo, target, level)).collect()

@@ -7,11 +7,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use tombolo_mc::asm::Assembler;
-use tombolo_superh_isa::Variant;
 
 use crate::diagnostic::UsageError;
 use crate::files;
-use crate::target::TargetArguments;
+use crate::target::{InstructionSet, TargetArguments};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -40,9 +39,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let stem = input.file_stem().filter(|_| !is_stream).unwrap_or("a".as_ref());
     let output = output.unwrap_or_else(|| Path::new(stem).with_added_extension("o"));
     let name = if is_stream { "<stdin>".into() } else { input.display().to_string() };
-    let variant = target.variant()?;
+    let processor = target.processor()?;
+    let variant = processor.instruction_set();
     let object =
-        assemble(&name, &files::read_input(&input)?, &variant, &include_folders, &definitions)?;
+        assemble(&name, &files::read_input(&input)?, variant, &include_folders, &definitions)?;
     files::write_output(&output, &object)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -53,7 +53,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
 pub(crate) fn assemble(
     name: &str,
     source: &[u8],
-    variant: &Variant,
+    variant: &dyn InstructionSet,
     include_folders: &[PathBuf],
     definitions: &[String],
 ) -> Result<Vec<u8>> {

@@ -1,5 +1,6 @@
 //! `tombolo cc`: joins the driver to the code generator and the assembler.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::ExitCode;
@@ -44,14 +45,29 @@ impl Host for Tombolo {
             emit: if code.assembly { Emit::Assembly } else { Emit::Object },
             function_sections: code.function_sections,
             data_sections: code.data_sections,
-            position_independent: code.position_independent,
+            addressing: match code.addressing {
+                tombolo_driver::Addressing::Fixed => tombolo::Addressing::Fixed,
+                tombolo_driver::Addressing::Pie => tombolo::Addressing::Pie,
+                _ => tombolo::Addressing::Pic,
+            },
+            unwind_tables: code.unwind_tables,
         };
         backend::compile(&Source::new(name, ir), Language::Llvm, &options)
     }
 
     fn assemble(&self, name: &str, text: Vec<u8>, code: &CodeOptions) -> Result<Vec<u8>> {
-        let variant = TargetArguments::new(&code.target, &code.machine_flags).variant()?;
-        assemble(name, &text, &variant, &code.include_folders, &code.assembler_symbols)
+        let processor = TargetArguments::new(&code.target, &code.machine_flags).processor()?;
+        assemble(
+            name,
+            &text,
+            processor.instruction_set(),
+            &code.include_folders,
+            &code.assembler_symbols,
+        )
+    }
+
+    fn link(&self, words: Vec<OsString>) -> Result<()> {
+        crate::run(["link".into()].into_iter().chain(words)).map(drop)
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {

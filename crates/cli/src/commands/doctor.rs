@@ -20,8 +20,8 @@ pub(crate) fn run() -> Result<ExitCode> {
         files::print(format!("{verdict:8} {:21} {detail}\n", finding.name))?;
     }
     files::print(
-        "\nOnly C needs these. GCC gives `cc` its C library and links for it; freestanding C \
-         compiles without.\n",
+        "\nOnly `cc` and `cargo` need these. GCC gives `cc` its C library and links for it;\n\
+         freestanding C compiles without.\n",
     )?;
     Ok(status)
 }

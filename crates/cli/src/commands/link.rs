@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use tombolo_runtime::Runtime;
+use tombolo_superh_isa::Os;
 
 use crate::files;
 use crate::program::Inputs;
@@ -50,6 +51,14 @@ pub(crate) struct Arguments {
     #[arg(long)]
     gc_sections: bool,
 
+    /// Leave out the debug sections
+    #[arg(long, short = 'S')]
+    strip_debug: bool,
+
+    /// Leave out the symbols and all sections that are not loaded
+    #[arg(long, short)]
+    strip_all: bool,
+
     /// Take nothing from the built-in runtime
     #[arg(long)]
     no_runtime: bool,
@@ -70,7 +79,9 @@ pub(crate) fn run(mut arguments: Arguments) -> Result<ExitCode> {
     let mut linker = arguments.inputs.linker(&variant, binaries)?;
     let mut runtime = (!arguments.no_runtime).then(|| Runtime::new(variant));
 
-    if let Some(entry) = arguments.entry.as_deref().or(runtime.as_ref().map(Runtime::entry)) {
+    if let Some(entry) =
+        arguments.entry.as_deref().or(runtime.as_ref().map(|_| Runtime::entry(variant)))
+    {
         linker.set_entry(entry);
     }
     if let Some(address) = arguments.address {
@@ -88,15 +99,23 @@ pub(crate) fn run(mut arguments: Arguments) -> Result<ExitCode> {
     if arguments.gc_sections {
         linker.remove_unused_sections();
     }
-    let program = match &mut runtime {
+    let mut program = match &mut runtime {
         Some(runtime) => arguments.inputs.link(linker, runtime)?,
         None => linker.link()?,
     };
 
-    let bytes = if arguments.flat { program.flat_image() } else { program.elf()? };
     if let Some(path) = &arguments.map {
         files::write_output(path, program.map().to_string().as_bytes())?;
     }
+    if arguments.strip_all {
+        program.strip_all();
+    } else if arguments.strip_debug {
+        program.strip_debug();
+    }
+    if variant.os() != Os::Linux {
+        program.omit_page_padding();
+    }
+    let bytes = if arguments.flat { program.flat_image() } else { program.elf()? };
     files::write_output(&arguments.output, &bytes)?;
     Ok(ExitCode::SUCCESS)
 }

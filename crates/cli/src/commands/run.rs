@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use tombolo::TrapTable;
 use tombolo_runtime::Runtime;
 use tombolo_sim::{FaultKind, LoadError, Machine};
 
@@ -47,7 +48,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(mut arguments: Arguments) -> Result<ExitCode> {
-    let mut machine = load(&mut arguments.inputs)?;
+    let (mut machine, elf) = load(&mut arguments.inputs)?;
     let words = std::iter::once(arguments.inputs.paths[0].as_os_str());
     let words = words.chain(arguments.arguments.iter().map(OsString::as_os_str));
     machine.set_arguments(words.map(|word| word.as_encoded_bytes()));
@@ -69,7 +70,9 @@ pub(crate) fn run(mut arguments: Arguments) -> Result<ExitCode> {
         }
         Err(fault) => {
             let (status, advice) = treatment(fault.kind());
-            writeln!(io::stderr(), "tombolo: error: {fault}{advice}")?;
+            let code = TrapTable::read(&elf).ok().and_then(|it| it.code_at(fault.address().into()));
+            let code = code.map(|code| format!(", with code {code}")).unwrap_or_default();
+            writeln!(io::stderr(), "tombolo: error: {fault}{code}{advice}")?;
             status
         }
     }))
@@ -97,7 +100,7 @@ fn treatment(kind: FaultKind) -> (u8, &'static str) {
 }
 
 /// One file that is linked already runs as it is. Anything else is linked with the runtime.
-fn load(inputs: &mut Inputs) -> Result<Machine> {
+fn load(inputs: &mut Inputs) -> Result<(Machine, Vec<u8>)> {
     let binaries = inputs.read_binaries()?;
     if let [Some(elf)] = &binaries[..]
         && elf.starts_with(ELF_MAGIC)
@@ -108,13 +111,15 @@ fn load(inputs: &mut Inputs) -> Result<Machine> {
             Machine::load_as(elf, inputs.target.variant()?)
         };
         if !matches!(machine, Err(LoadError::NotLinked)) {
-            return machine.with_context(|| format!("cannot load {}", inputs.paths[0].display()));
+            let path = inputs.paths[0].display();
+            return Ok((machine.with_context(|| format!("cannot load {path}"))?, elf.clone()));
         }
     }
     let variant = inputs.choose_variant(&binaries)?;
     let (mut linker, mut runtime) = (inputs.linker(&variant, binaries)?, Runtime::new(variant));
-    linker.set_entry(runtime.entry());
-    Ok(Machine::load_as(&inputs.link(linker, &mut runtime)?.elf()?, variant)?)
+    linker.set_entry(Runtime::entry(variant));
+    let elf = inputs.link(linker, &mut runtime)?.elf()?;
+    Ok((Machine::load_as(&elf, variant)?, elf))
 }
 
 fn report(machine: &Machine, arguments: &Arguments) -> Result<()> {

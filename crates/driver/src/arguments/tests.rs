@@ -32,7 +32,23 @@ fn the_earliest_stage_and_the_last_setting_win() {
     let invocation = parse("-E -c -O3 -Os -fPIC -fno-pic -fdata-sections a.c");
     assert_eq!(invocation.stage, Stage::Preprocess);
     assert_eq!((invocation.code.level, invocation.clang_level), (Level::Size, Some("-Os")));
-    assert!(invocation.code.data_sections && !invocation.code.position_independent);
+    assert!(invocation.code.data_sections && invocation.code.addressing == Addressing::Fixed);
+}
+
+#[test]
+fn any_flag_that_needs_unwind_tables_gets_them() {
+    let has_tables = |flags| parse(&format!("{flags} a.c")).code.unwind_tables;
+    assert!(has_tables("-fexceptions -fno-unwind-tables"));
+    assert!(!has_tables("-funwind-tables -fno-unwind-tables"));
+}
+
+#[test]
+fn other_targets_have_the_defaults_of_their_gcc() {
+    let code = parse("--target aarch64-unknown-linux-gnu -march=armv8.5-a a.c").code;
+    assert_eq!((&*code.target, code.addressing), ("aarch64-linux-gnu", Addressing::Pie));
+    assert!(code.unwind_tables && code.machine_flags == ["-march=armv8.5-a"]);
+    assert_eq!(parse("-fno-pie --target arm a.c").code.addressing, Addressing::Fixed);
+    assert_eq!(parse("--target hexagon a.c").code.addressing, Addressing::Fixed);
 }
 
 #[test]
@@ -54,10 +70,11 @@ fn linker_inputs_keep_their_order() {
 
 #[test]
 fn tuning_flags_are_dropped_and_abi_flags_are_not() {
-    let invocation = parse("-fno-tree-ch -flto=auto -mfsca -mno-ieee -ml -m4 -fwrapv -c a.c");
+    let invocation =
+        parse("-fno-tree-ch -flto=auto -mfsca -mno-ieee -ml -m4 -ffixed-r13 -fwrapv -c a.c");
     assert_eq!(invocation.clang_flags, ["-fwrapv"]);
-    assert_eq!(invocation.code.machine_flags, ["-ml", "-m4"]);
-    for flag in ["-ffixed-r13", "-fpcc-struct-return", "-fno-reg-struct-return", "-mdalign"] {
+    assert_eq!(invocation.code.machine_flags, ["-ml", "-m4", "-ffixed-r13"]);
+    for flag in ["-ffixed-r4", "-fpcc-struct-return", "-fno-reg-struct-return", "-mdalign"] {
         assert_eq!(refusal(&format!("{flag} a.c")), format!("`{flag}` is not supported"));
     }
 }
@@ -67,7 +84,9 @@ fn assembler_options_are_read_in_each_spelling() {
     let code = parse("-Wa,-I,a,--defsym,X=1 -Wa,-Ib,--defsym=Y=2 -Xassembler -W -c a.s").code;
     assert_eq!(code.include_folders, [Path::new("a"), Path::new("b")]);
     assert_eq!(code.assembler_symbols, ["X=1", "Y=2"]);
-    assert_eq!(refusal("-Wa,--dsp a.s"), "`-Wa,--dsp` is not supported");
+    assert_eq!(refusal("-Wa,-al a.s"), "`-Wa,-al` is not supported");
+    assert!(parse("-Wa,-little,--noexecstack,--dsp -ml a.s").marks_stack);
+    assert!(refusal("-Wa,--little a.s").contains("not the target's byte order"));
 }
 
 #[test]

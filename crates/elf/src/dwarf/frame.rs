@@ -167,6 +167,7 @@ fn translate(
         FrameRule::Restore(register) => Instruction::Restore(Register(register)),
         FrameRule::Undefined(register) => Instruction::Undefined(Register(register)),
         FrameRule::SameValue(register) => Instruction::SameValue(Register(register)),
+        FrameRule::NegateSigning => Instruction::NegateRaState,
         FrameRule::RememberState => Instruction::RememberState,
         FrameRule::RestoreState => Instruction::RestoreState,
         FrameRule::Escape(ref bytes) => {

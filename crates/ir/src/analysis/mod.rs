@@ -5,6 +5,7 @@
 
 mod cfg;
 mod dominators;
+mod graphviz;
 mod loops;
 mod normal_form;
 mod post_dominators;

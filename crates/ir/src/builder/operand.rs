@@ -1,16 +1,25 @@
 //! What the builder takes for operands, lists of them, and the targets of edges.
 
-use crate::{Block, Function, Symbol, Type, Value};
+use rustc_apfloat::ieee::{Double, Half, Quad, Single};
+use rustc_apfloat::{Float, FloatConvert};
 
-/// A [`Value`], the address of a [`Symbol`], a `bool` or one of Rust's numbers.
+use super::{Builder, Variable};
+use crate::{Block, Function, Layout, Passing, Symbol, Type, Value};
+
+/// A [`Value`], a [`Variable`], the address of a [`Symbol`], a `bool` or one of Rust's numbers.
 ///
 /// A number takes the type that its place calls for, wrapping if it must, or else keeps its own.
 #[derive(Clone, Copy, Debug)]
-pub struct Operand(Kind);
+pub struct Operand {
+    kind: Kind,
+    /// How it travels as an argument.
+    pub(super) passing: Passing,
+}
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {
     Value(Value),
+    Variable(Variable),
     Symbol(Symbol),
     Integer(Type, i128),
     Float(Type, f64),
@@ -20,7 +29,7 @@ macro_rules! operand_from {
     ($($from:ty => |$it:ident| $kind:expr;)*) => {$(
         impl From<$from> for Operand {
             fn from($it: $from) -> Self {
-                Self($kind)
+                Self { kind: $kind, passing: Passing::Plain }
             }
         }
 
@@ -34,6 +43,7 @@ macro_rules! operand_from {
 
 operand_from! {
     Value => |value| Kind::Value(value);
+    Variable => |variable| Kind::Variable(variable);
     Symbol => |symbol| Kind::Symbol(symbol);
     bool => |flag| Kind::Integer(Type::I1, flag.into());
     i8 => |number| Kind::Integer(Type::I8, number.into());
@@ -52,10 +62,11 @@ operand_from! {
 impl Operand {
     /// The type that it has in every place.
     pub(super) fn fixed_type(self, function: &Function) -> Option<Type> {
-        match self.0 {
+        match self.kind {
             Kind::Value(value) => {
                 (value.index() < function.value_count()).then(|| function.ty(value))
             }
+            Kind::Variable(variable) => Some(variable.ty),
             Kind::Symbol(_) => Some(Type::PTR),
             Kind::Integer(..) | Kind::Float(..) => None,
         }
@@ -63,34 +74,79 @@ impl Operand {
 
     /// The type that a number has where its place calls for none.
     pub(super) fn own_type(self) -> Option<Type> {
-        match self.0 {
+        match self.kind {
             Kind::Integer(ty, _) | Kind::Float(ty, _) => Some(ty),
-            Kind::Value(_) | Kind::Symbol(_) => None,
+            Kind::Value(_) | Kind::Variable(_) | Kind::Symbol(_) => None,
         }
     }
 
-    pub(super) fn resolve(self, function: &mut Function, context: Option<Type>) -> Value {
-        let float = context.filter(|ty| ty.is_float());
-        let (ty, bits): (Type, i128) = match (self.0, float.or(self.own_type())) {
-            (Kind::Value(value), _) => return value,
-            (Kind::Symbol(symbol), _) => return function.symbol_address(symbol, 0),
-            (Kind::Integer(_, number), Some(Type::F32)) => {
-                (Type::F32, (number as f32).to_bits().into())
+    /// The type and the bits of a number, in a place that calls for `context`.
+    pub(super) fn bits(self, context: Option<Type>) -> Option<(Type, i128)> {
+        Some(match self.kind {
+            Kind::Integer(own, number) => match context.unwrap_or(own) {
+                ty if ty.lane().is_float() => (ty, float_bits(ty, Quad::from_i128(number).value)),
+                ty => (ty, number),
+            },
+            Kind::Float(own, number) => {
+                let ty = context.filter(|ty| ty.lane().is_float()).unwrap_or(own);
+                let number = Double::from_bits(number.to_bits().into());
+                (ty, float_bits(ty, number.convert(&mut false).value))
             }
-            (Kind::Integer(_, number), Some(Type::F64)) => {
-                (Type::F64, (number as f64).to_bits().into())
-            }
-            (Kind::Integer(own, number), _) => (context.unwrap_or(own), number),
-            (Kind::Float(_, number), Some(Type::F32)) => {
-                (Type::F32, (number as f32).to_bits().into())
-            }
-            (Kind::Float(_, number), _) => (Type::F64, number.to_bits().into()),
-        };
-        if ty.bits() <= 64 {
-            return function.number(ty, bits as i64);
-        }
-        function.wide_number(ty, &[bits as u64, (bits >> 64) as u64])
+            Kind::Value(_) | Kind::Variable(_) | Kind::Symbol(_) => return None,
+        })
     }
+}
+
+impl Builder<'_> {
+    /// The value of an operand, in a place that calls for `context`.
+    pub(super) fn resolve(&mut self, operand: Operand, context: Option<Type>) -> Value {
+        match operand.kind {
+            Kind::Value(value) => value,
+            Kind::Variable(variable) => self.get(variable),
+            Kind::Symbol(symbol) => self.function.symbol_address(symbol, 0),
+            Kind::Integer(..) | Kind::Float(..) => match operand.bits(context).expect("a number") {
+                (ty, bits) if ty.bits() <= 64 => self.function.number(ty, bits as i64),
+                (ty, bits) => self.function.wide_number(ty, &[bits as u64, (bits >> 64) as u64]),
+            },
+        }
+    }
+}
+
+/// An argument that C takes as a signed integer, and so extends with its sign if it is narrow.
+pub fn signed(integer: impl Into<Operand>) -> Operand {
+    Operand { passing: Passing::SignExtended, ..integer.into() }
+}
+
+/// An argument that C takes as an unsigned integer, and so extends with zeros if it is narrow.
+pub fn unsigned(integer: impl Into<Operand>) -> Operand {
+    Operand { passing: Passing::ZeroExtended, ..integer.into() }
+}
+
+/// An argument that is a copy of the struct at this address.
+pub fn by_value(address: impl Into<Operand>, layout: Layout) -> Operand {
+    Operand { passing: layout.by_value().passing(), ..address.into() }
+}
+
+impl Operands for Operand {
+    fn into_operands(self) -> Vec<Operand> {
+        vec![self]
+    }
+}
+
+/// The bits of the nearest float of type `ty`.
+fn float_bits(ty: Type, number: Quad) -> i128 {
+    fn nearest<F: Float>(number: Quad) -> u128
+    where
+        Quad: FloatConvert<F>,
+    {
+        number.convert(&mut false).value.to_bits()
+    }
+    (match ty.lane() {
+        Type::F16 => nearest::<Half>(number),
+        Type::F32 => nearest::<Single>(number),
+        Type::F64 => nearest::<Double>(number),
+        _ => number.to_bits(),
+    }) as i128
 }
 
 /// A list of operands: `()`, a single one, a tuple of up to six, an array, a slice or a `Vec`.

@@ -3,8 +3,8 @@
 use super::{Builder, Operand, Operands, Target};
 use crate::typing::usual_align;
 use crate::{
-    Access, Aggregate, Align, AtomicOp, FloatCondition, IntCondition, Op, Ordering, Results,
-    Signature, Symbol, Type, Value,
+    Access, Aggregate, Align, Asm, AtomicOp, Effects, FloatCondition, IntCondition, Layout, Op,
+    Ordering, Prefetch, Reduction, Results, Symbol, Type, Value,
 };
 
 /// Each row is a method, the parameters before its operands, its operands, and its operation.
@@ -107,6 +107,55 @@ impl Builder<'_> {
     }
 }
 
+/// Vectors. The arithmetic above works on them too, where a number stands for itself in every lane.
+impl Builder<'_> {
+    methods! { result -> Value:
+        extract_lane(vector, index) ExtractLane;
+        reduce[kind: Reduction](vector) Reduce;
+    }
+
+    /// The vector of type `ty` with these lanes: a constant if all are numbers, else an [`Op::Vector`].
+    pub fn vector(&mut self, ty: Type, lanes: impl Operands) -> Value {
+        let lanes = lanes.into_operands();
+        let are_numbers = !lanes.is_empty() && lanes.iter().all(|it| it.own_type().is_some());
+        let lanes: Vec<Value> = lanes.into_iter().map(|it| self.constant(ty.lane(), it)).collect();
+        match are_numbers {
+            true => self.function.vector_constant(ty, &lanes),
+            false => self.result(Op::Vector, lanes, &[ty]),
+        }
+    }
+
+    /// Appends [`Op::Splat`], with a result of type `ty`.
+    pub fn splat(&mut self, ty: Type, lane: impl Into<Operand>) -> Value {
+        let lane = self.constant(ty.lane(), lane);
+        self.result(Op::Splat, lane, &[ty])
+    }
+
+    /// Appends [`Op::InsertLane`].
+    pub fn insert_lane(
+        &mut self,
+        vector: impl Into<Operand>,
+        lane: impl Into<Operand>,
+        index: impl Into<Operand>,
+    ) -> Value {
+        let vector = self.resolve(vector.into(), None);
+        let lane = self.constant(self.type_of(vector).lane(), lane);
+        self.result(Op::InsertLane, (vector, lane, index), &[])
+    }
+
+    /// Appends [`Op::Shuffle`].
+    pub fn shuffle(
+        &mut self,
+        first: impl Into<Operand>,
+        second: impl Into<Operand>,
+        mask: &[u32],
+    ) -> Value {
+        let ty = Type::vector(Type::I32, mask.len() as u32).unwrap_or(Type::I32);
+        let mask = self.vector(ty, mask);
+        self.result(Op::Shuffle, (first, second, mask), &[])
+    }
+}
+
 /// Memory.
 impl Builder<'_> {
     fn effect(&mut self, op: Op, operands: impl Operands, results: &[Type]) {
@@ -120,6 +169,8 @@ impl Builder<'_> {
         stack_save() StackSave;
         return_address() ReturnAddress;
         frame_address() FrameAddress;
+        thread_local[variable: Symbol]() ThreadLocal;
+        thread_pointer() ThreadPointer;
         va_arg_aggregate[aggregate: Aggregate](list) VaArgAggregate;
     }
 
@@ -134,6 +185,7 @@ impl Builder<'_> {
         mem_move[access: Access](to, from, bytes) MemMove;
         mem_set[access: Access](to, byte, bytes) MemSet;
         stack_restore(saved) StackRestore;
+        prefetch[kind: Prefetch](address) Prefetch;
         va_start(list) VaStart;
         va_copy(to, from) VaCopy;
     }
@@ -150,8 +202,28 @@ impl Builder<'_> {
 
     /// Appends a plain [`Op::Store`], to an address that is aligned to the size, up to 4 bytes.
     pub fn store(&mut self, address: impl Into<Operand>, value: impl Into<Operand>) {
-        let value = value.into().resolve(&mut self.function, None);
+        let value = self.resolve(value.into(), None);
         self.store_with(Access::new(usual_align(self.type_of(value))), address, value);
+    }
+
+    /// The address of an element of an array. The index is signed.
+    pub fn element(
+        &mut self,
+        array: impl Into<Operand>,
+        element: Layout,
+        index: impl Into<Operand>,
+    ) -> Value {
+        let mut index = self.resolve(index.into(), None);
+        if self.type_of(index).bits() < 32 {
+            index = self.sext(Type::I32, index);
+        }
+        let bytes = self.mul(index, element.size());
+        self.offset(array, bytes)
+    }
+
+    /// Copies something with this layout, as C's assignment does.
+    pub fn copy(&mut self, to: impl Into<Operand>, from: impl Into<Operand>, layout: Layout) {
+        self.mem_copy(Access::new(layout.align()), to, from, layout.size());
     }
 
     /// Appends [`Op::VaArg`].
@@ -166,40 +238,46 @@ impl Builder<'_> {
     }
 }
 
-/// Calls and terminators.
+/// What only the target understands.
 impl Builder<'_> {
-    /// Calls a function whose parameters are plain, and have the types of `args`.
-    pub fn call<const N: usize>(
+    /// Appends [`Op::Asm`], with the values of all operands but the outputs, and the outputs' types.
+    pub fn asm<const N: usize>(
         &mut self,
-        callee: impl Into<Operand>,
+        asm: Asm,
+        inputs: impl Operands,
+        outputs: [Type; N],
+    ) -> [Value; N] {
+        let op = self.function.add_asm(asm);
+        self.results(op, inputs, &outputs)
+    }
+
+    /// Appends [`Op::Intrinsic`].
+    pub fn intrinsic<const N: usize>(
+        &mut self,
+        name: &str,
+        effects: Effects,
         args: impl Operands,
         results: [Type; N],
     ) -> [Value; N] {
-        let args = args.into_operands().into_iter();
-        let args: Vec<_> = args.map(|arg| arg.resolve(&mut self.function, None)).collect();
-        let signature = Signature::new(args.iter().map(|&arg| self.type_of(arg)), results);
-        let mut results = self.call_with(signature, callee, args);
-        std::array::from_fn(|_| results.next().unwrap_or_else(super::no_value))
+        let op = Op::Intrinsic(self.function.add_name(name), effects);
+        self.results(op, args, &results)
     }
 
-    /// Calls a function with any signature.
-    pub fn call_with(
-        &mut self,
-        signature: Signature,
-        callee: impl Into<Operand>,
-        args: impl Operands,
-    ) -> Results {
-        let mut operands = vec![callee.into()];
-        for (index, arg) in args.into_operands().into_iter().enumerate() {
-            let context = signature.params().get(index).map(|param| param.ty());
-            operands.push(arg.resolve(&mut self.function, context).into());
-        }
-        let types: Vec<_> = signature.results().iter().map(|result| result.ty()).collect();
-        let call = Op::Call(self.function.add_sig(signature));
-        let inst = self.emit(call, operands, &types);
-        self.function.results(inst)
+    /// Appends [`Op::ReadRegister`].
+    pub fn read_register(&mut self, ty: Type, name: &str) -> Value {
+        let op = Op::ReadRegister(self.function.add_name(name));
+        self.result(op, (), &[ty])
     }
 
+    /// Appends [`Op::WriteRegister`].
+    pub fn write_register(&mut self, name: &str, value: impl Into<Operand>) {
+        let op = Op::WriteRegister(self.function.add_name(name));
+        self.effect(op, (value,), &[]);
+    }
+}
+
+/// Terminators.
+impl Builder<'_> {
     /// Appends [`Op::Jump`].
     pub fn jump(&mut self, to: impl Into<Target>) {
         self.terminate(Op::Jump, (), [(None, to.into())]);
@@ -259,6 +337,7 @@ impl Builder<'_> {
 
     methods! { effect -> ():
         trap() Trap;
+        trap_with[code: u16]() TrapWith;
         unreachable() Unreachable;
     }
 }

@@ -76,6 +76,10 @@ impl Bits {
 
     pub(super) fn to_host(&self, ty: Type) -> Option<i128> {
         let bits = self.definite().ok()?;
-        if ty.is_int() && self.width > 1 { self.signed().to_i128() } else { bits.to_i128() }
+        if ty.is_int() && self.width > 1 {
+            self.signed().to_i128()
+        } else {
+            bits.to_u128().map(u128::cast_signed)
+        }
     }
 }

@@ -5,10 +5,10 @@
 use smallvec::smallvec;
 
 use super::bits::{Bits, signed};
-use super::integer::{self, Results};
+use super::integer::Results;
 use super::memory::{Memory, split};
 use super::run::Frame;
-use super::{Cause, Step};
+use super::{Cause, Step, scalar};
 use crate::{Access, Align, AtomicOp, Hints, Op, Param, Passing};
 
 /// Applies an operation, if it is one of these. `widths` are those of its results.
@@ -27,6 +27,10 @@ pub(super) fn perform(
             let part = memory.load(address(access)?, 8 * u32::from(bytes))?;
             smallvec![Bits::moved(widths[0], &[part], |bits| signed(bits[0], 8 * u32::from(bytes)))]
         }
+        Op::LoadUnsigned(access, bytes) => {
+            let part = memory.load(address(access)?, 8 * u32::from(bytes))?;
+            smallvec![Bits::moved(widths[0], &[part], |bits| bits[0].clone())]
+        }
         Op::Store(access) => nothing(memory.store(address(access)?, &args[1])?),
         Op::StoreLow(access, bytes) => {
             let part = Bits::moved(8 * u32::from(bytes), args, |bits| bits[1].clone());
@@ -43,7 +47,7 @@ pub(super) fn perform(
             memory.store(address(access)?, if is_expected { &args[2] } else { &old })?;
             smallvec![old, Bits::flag(is_expected)]
         }
-        Op::Fence(_) => Results::new(),
+        Op::Fence(_) | Op::Prefetch(_) => Results::new(),
         Op::MemCopy(_) | Op::MemMove(_) | Op::MemSet(_) if args[2].to_u64()? == 0 => Results::new(),
         Op::MemCopy(access) | Op::MemMove(access) => {
             let (to, from, size) =
@@ -67,7 +71,8 @@ pub(super) fn perform(
             Results::new()
         }
         Op::FrameAddress => smallvec![memory.pointer(frame.base)],
-        Op::ReturnAddress => smallvec![Bits::unspecified(widths[0])],
+        Op::IsConstant => smallvec![Bits::new(1, 0_u8)],
+        Op::ReturnAddress | Op::ThreadPointer => smallvec![Bits::unspecified(widths[0])],
         // Whatever was unspecified has some value from here on.
         Op::Barrier => args.iter().map(|arg| Bits::new(arg.width, arg.value.clone())).collect(),
         Op::VaStart => nothing(memory.store(args[0].to_u64()?, &memory.pointer(frame.unnamed))?),
@@ -95,16 +100,12 @@ fn aligned(address: &Bits, access: Access) -> Step<u64> {
 
 fn updated(kind: AtomicOp, old: &Bits, operand: &Bits) -> Step<Bits> {
     let apply = |op, a: &Bits, b: &Bits| {
-        Ok(integer::evaluate(op, Hints::empty(), &[a.clone(), b.clone()], &[old.width])?.remove(0))
+        Ok(scalar(op, Hints::empty(), &[a.clone(), b.clone()], &[old.width])?.remove(0))
     };
-    match kind {
-        AtomicOp::Exchange => Ok(operand.clone()),
-        AtomicOp::Add => apply(Op::Add, old, operand),
-        AtomicOp::Sub => apply(Op::Sub, old, operand),
-        AtomicOp::And => apply(Op::And, old, operand),
-        AtomicOp::Or => apply(Op::Or, old, operand),
-        AtomicOp::Xor => apply(Op::Xor, old, operand),
-        AtomicOp::Nand => apply(Op::Xor, &apply(Op::And, old, operand)?, &Bits::new(old.width, -1)),
+    match kind.op() {
+        Some(op) => apply(op, old, operand),
+        None if kind == AtomicOp::Exchange => Ok(operand.clone()),
+        None => apply(Op::Xor, &apply(Op::And, old, operand)?, &Bits::new(old.width, -1)),
     }
 }
 

@@ -15,6 +15,11 @@ pub(super) fn evaluate(op: Op, hints: Hints, args: &[Bits], widths: &[u32]) -> S
     if matches!(op, Op::SDiv | Op::UDiv | Op::SRem | Op::URem) {
         check_division(op, &args[0], &args[1])?;
     }
+    if op == Op::Split {
+        let word =
+            |index| Bits::moved(widths[0], args, |bits| bits[0] >> (index as u32 * widths[0]));
+        return Ok((0..widths.len()).map(word).collect());
+    }
     let is_specified = args.iter().all(Bits::is_specified);
     let mut results = match bitwise(op, args, widths[0]) {
         Some(result) => smallvec![result],
@@ -83,6 +88,9 @@ fn bitwise(op: Op, args: &[Bits], width: u32) -> Option<Bits> {
         ZExt | Trunc | Bitcast | PtrToInt | IntToPtr => {
             Bits::moved(width, args, |bits| bits[0].clone())
         }
+        Join => Bits::moved(width, args, |words| {
+            words.iter().rev().fold(BigInt::ZERO, |high, &word| high << a.width | word)
+        }),
         SExt => Bits::moved(width, args, |bits| signed(bits[0], a.width)),
         SExtLow(kept) => Bits::moved(width, args, |bits| {
             signed(&wrap(bits[0].clone(), kept.into()), kept.into())

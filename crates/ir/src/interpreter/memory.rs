@@ -86,6 +86,10 @@ impl Memory {
         }
     }
 
+    pub(super) fn byte_order(&self) -> ByteOrder {
+        self.byte_order
+    }
+
     pub(super) fn pointer_bits(&self) -> u32 {
         self.pointer_bits
     }
@@ -124,7 +128,7 @@ impl Memory {
         place.filter(fits).ok_or(Cause::OutOfBounds(address))
     }
 
-    fn bytes(&self, address: u64, size: u64) -> Step<&[Byte]> {
+    pub(super) fn bytes(&self, address: u64, size: u64) -> Step<&[Byte]> {
         if size == 0 {
             return Ok(&[]);
         }

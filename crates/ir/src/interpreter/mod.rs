@@ -21,19 +21,22 @@ mod image;
 mod integer;
 mod memory;
 mod run;
+mod vectors;
 
 pub use memory::Memory;
 use rustc_hash::FxHashMap;
 use tombolo_target::DataLayout;
 
-use crate::{Module, Position, Type, Verifier, VerifyError};
+use crate::{Hints, Module, Op, Position, Type, Verifier, VerifyError};
 use bits::Bits;
 use image::Image;
+use integer::Results;
 
 /// Runs the functions of a module. Its memory lasts from one call to the next.
 ///
 /// Numbers cross to and from the host as `i128`. A float is its bits. On the way out, an integer of
-/// more than one bit has its sign extended, and all else is filled with zeros.
+/// more than one bit has its sign extended, and all else is filled with zeros. A vector is the
+/// integer that it would be cast to.
 pub struct Interpreter<'m> {
     module: &'m Module,
     image: Image,
@@ -62,7 +65,7 @@ impl<'m> Interpreter<'m> {
         })
     }
 
-    /// Has `function` stand for the undefined symbol or the routine of this name.
+    /// Has `function` stand for the undefined symbol, the routine or the intrinsic of this name.
     pub fn define(
         &mut self,
         name: &str,
@@ -98,7 +101,7 @@ impl<'m> Interpreter<'m> {
             &self.module.functions()[index.ok_or_else(|| Cause::Undefined(name.into()))?];
         let signature = function.signature();
         if args.len() != signature.params().len()
-            || signature.results().iter().any(|it| it.ty().bits() > 128)
+            || signature.results().iter().any(|it| self.width(it.ty()) > 128)
         {
             return Err(Cause::SignatureMismatch.into());
         }
@@ -156,10 +159,17 @@ pub enum Cause {
     /// A host function ended the program, with this status.
     #[error("the program exited with status {0}")]
     Exit(i32),
-    /// It ran [`Op::Trap`](crate::Op::Trap).
+    /// It ran [`Op::Trap`].
     #[error("the program trapped")]
     Trap,
-    /// It reached [`Op::Unreachable`](crate::Op::Unreachable), or a jump with no edge to take.
+    /// It ran [`Op::TrapWith`], or a function with a
+    /// [`StackLimit`](crate::StackLimit) found the interpreter's stack full.
+    #[error("the program trapped with code {0}")]
+    TrapWith(u16),
+    /// It reached assembly or a named register, which only the target can give a meaning.
+    #[error("only the target can run this")]
+    TargetSpecific,
+    /// It reached [`Op::Unreachable`], or a jump with no edge to take.
     #[error("control reached a place that it never may")]
     Unreachable,
     /// A division by zero, or with overflow.
@@ -177,7 +187,7 @@ pub enum Cause {
     /// A store to read-only data.
     #[error("a store to read-only data at {0:#x}")]
     ReadOnly(u64),
-    /// The ranges of an [`Op::MemCopy`](crate::Op::MemCopy) overlap in part.
+    /// The ranges of an [`Op::MemCopy`] overlap in part.
     #[error("the ranges of a copy overlap")]
     Overlap,
     /// Neither the module nor the host defines this function.
@@ -195,3 +205,11 @@ pub enum Cause {
 }
 
 type Step<T = ()> = Result<T, Cause>;
+
+/// Applies an operation on scalars that has no effect. `widths` are those of its results.
+fn scalar(op: Op, hints: Hints, args: &[Bits], widths: &[u32]) -> Step<Results> {
+    match float::evaluate(op, args, widths[0]) {
+        Some(result) => Ok([result].into_iter().collect()),
+        None => integer::evaluate(op, hints, args, widths),
+    }
+}

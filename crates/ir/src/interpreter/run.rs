@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::bits::Bits;
 use super::integer::Results;
-use super::{Cause, Interpreter, Step, Stop, effects, float, integer};
+use super::{Cause, Interpreter, Step, Stop, effects, scalar, vectors};
 use crate::text::op_name;
 use crate::{
     Align, Block, Def, Edge, Function, Inst, Op, Param, Passing, Signature, SlotKind, Value,
@@ -45,6 +45,7 @@ impl Frame<'_> {
 enum Next<'m> {
     Continue,
     Enter(Frame<'m>),
+    Replace(Frame<'m>),
     Return(Results),
 }
 
@@ -55,9 +56,10 @@ impl<'m> Interpreter<'m> {
         loop {
             match self.step(&mut frame).map_err(|cause| self.stop(&frame, cause))? {
                 Next::Continue => {}
-                Next::Enter(_) if callers.len() == MAX_FRAMES => {
-                    return Err(self.stop(&frame, Cause::OutOfMemory));
+                Next::Enter(callee) if callers.len() == MAX_FRAMES => {
+                    return Err(self.stop(&frame, overflow(callee.function)));
                 }
+                Next::Replace(callee) => frame = callee,
                 Next::Enter(callee) => callers.push(std::mem::replace(&mut frame, callee)),
                 Next::Return(results) => {
                     self.memory.release(frame.base);
@@ -87,6 +89,18 @@ impl<'m> Interpreter<'m> {
         let results = match function.op(inst) {
             Op::Return => return Ok(Next::Return(args.into_iter().collect())),
             Op::Trap => return Err(Cause::Trap),
+            Op::TrapWith(code) => return Err(Cause::TrapWith(code)),
+            Op::TailCall(sig) => return self.tail_call(frame, &args, function.sig(sig)),
+            Op::Asm(..) | Op::ReadRegister(_) | Op::WriteRegister(_) => {
+                return Err(Cause::TargetSpecific);
+            }
+            Op::Intrinsic(name, _) => {
+                let takes = function.args(inst).iter().map(|&arg| function.ty(arg));
+                let gives = function.results(inst).map(|result| function.ty(result));
+                self.call_host(function.name(name), &args, &Signature::new(takes, gives))?
+            }
+            // There is one thread.
+            Op::ThreadLocal(symbol) => smallvec![self.memory.pointer(self.image.address(symbol))],
             op if op.is_terminator() => {
                 return self.leave_block(frame, op, &args).map(|()| Next::Continue);
             }
@@ -96,7 +110,7 @@ impl<'m> Interpreter<'m> {
                     Some(index) => {
                         return self.call_function(index, &args[1..], signature).map(Next::Enter);
                     }
-                    None => self.call_host(address, &args[1..], signature)?,
+                    None => self.call_outsider(address, &args[1..], signature)?,
                 }
             }
             op => {
@@ -104,15 +118,30 @@ impl<'m> Interpreter<'m> {
                     function.results(inst).map(|it| self.width(function.ty(it))).collect();
                 match effects::perform(op, &args, &widths, frame, &mut self.memory)? {
                     Some(results) => results,
-                    None if let Some(result) = float::evaluate(op, &args, widths[0]) => {
-                        smallvec![result]
-                    }
-                    None => integer::evaluate(op, function.hints(inst), &args, &widths)?,
+                    None => self.compute(function, inst, &args, &widths)?,
                 }
             }
         };
         frame.complete(results);
         Ok(Next::Continue)
+    }
+
+    /// Applies an operation that has no effect.
+    fn compute(
+        &self,
+        function: &Function,
+        inst: Inst,
+        args: &[Bits],
+        widths: &[u32],
+    ) -> Step<Results> {
+        let (op, hints) = (function.op(inst), function.hints(inst));
+        let takes: SmallVec<[_; 3]> =
+            function.args(inst).iter().map(|&it| function.ty(it)).collect();
+        if op.moves_lanes() || op.is_lanewise() && takes[0].is_vector() {
+            vectors::evaluate(self.memory.byte_order(), (op, hints), args, &takes, widths)
+        } else {
+            scalar(op, hints, args, widths)
+        }
     }
 
     fn value(&self, frame: &Frame<'_>, value: Value) -> Bits {
@@ -127,6 +156,10 @@ impl<'m> Interpreter<'m> {
                 width,
                 function.wide(id).iter().rev().fold(BigInt::ZERO, |high, limb| (high << 64) + limb),
             ),
+            Def::Vector(id) => {
+                let lanes = function.vector(id).iter().map(|&lane| self.value(frame, lane));
+                vectors::join(self.memory.byte_order(), &Vec::from_iter(lanes))
+            }
             Def::Symbol(symbol, offset) => address(self.image.address(symbol), offset),
             Def::Slot(slot, offset) => address(frame.slots[slot.index()], offset),
             Def::Routine(id) => address(self.image.routine(function.routine(id)), 0),
@@ -166,7 +199,8 @@ impl<'m> Interpreter<'m> {
         if !is_prefix(own.params(), call.params()) || !is_prefix(call.results(), own.results()) {
             return Err(Cause::SignatureMismatch);
         }
-        self.enter(callee, args, call.params())
+        let entered = self.enter(callee, args, call.params());
+        entered.map_err(|cause| if cause == Cause::OutOfMemory { overflow(callee) } else { cause })
     }
 
     fn enter(
@@ -223,8 +257,12 @@ impl<'m> Interpreter<'m> {
         })
     }
 
-    fn call_host(&mut self, address: u64, args: &[Bits], signature: &Signature) -> Step<Results> {
-        let name = self.image.outsider_at(address).ok_or(Cause::OutOfBounds(address))?;
+    fn call_outsider(&mut self, address: u64, args: &[Bits], call: &Signature) -> Step<Results> {
+        let name = self.image.outsider_at(address).map(String::from);
+        self.call_host(&name.ok_or(Cause::OutOfBounds(address))?, args, call)
+    }
+
+    fn call_host(&mut self, name: &str, args: &[Bits], signature: &Signature) -> Step<Results> {
         let host = self.hosts.get_mut(name).ok_or_else(|| Cause::Undefined(name.into()))?;
         let mut numbers = Vec::new();
         for (arg, param) in args.iter().zip(signature.params()) {
@@ -242,4 +280,35 @@ impl<'m> Interpreter<'m> {
             .map(|(it, bits)| Bits::new(self.width(it.ty()), bits))
             .collect())
     }
+
+    /// Frees the frame first, but for the aggregates that it passes by value.
+    fn tail_call(&mut self, frame: &Frame<'m>, args: &[Bits], call: &Signature) -> Step<Next<'m>> {
+        let address = args[0].to_u64()?;
+        let callee = self.image.function_at(address);
+        let mut args = args[1..].to_vec();
+        let mut aggregates = Vec::new();
+        for (index, param) in call.params().iter().enumerate() {
+            if let Passing::ByValue(it) = param.passing() {
+                let bytes = self.memory.bytes(args[index].to_u64()?, it.size().into())?;
+                aggregates.push((index, it.align(), bytes.to_vec()));
+            }
+        }
+        self.memory.release(frame.base);
+        for (index, align, bytes) in aggregates {
+            let copy = self.memory.push(bytes.len() as u64, align)?;
+            self.memory.bytes_mut(copy, bytes.len() as u64)?.copy_from_slice(&bytes);
+            args[index] = self.memory.pointer(copy);
+        }
+        Ok(match callee {
+            Some(index) => {
+                Next::Replace(Frame { base: frame.base, ..self.call_function(index, &args, call)? })
+            }
+            None => Next::Return(self.call_outsider(address, &args, call)?),
+        })
+    }
+}
+
+/// What a call of `callee` ends in when the stack is full.
+fn overflow(callee: &Function) -> Cause {
+    callee.stack_limit().map_or(Cause::OutOfMemory, |limit| Cause::TrapWith(limit.code))
 }

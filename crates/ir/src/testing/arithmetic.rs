@@ -1,7 +1,7 @@
 //! Random arithmetic, with the guards that keep it defined.
 
 use super::Features;
-use super::writer::{Writer, integer};
+use super::writer::Writer;
 use crate::{FloatCondition, Hints, IntCondition, Op, Type, Value};
 
 const INT_CONDITIONS: [IntCondition; 10] = {
@@ -17,6 +17,10 @@ const FLOAT_CONDITIONS: [FloatCondition; 14] = {
 impl Writer<'_> {
     pub(super) fn arithmetic(&mut self) {
         let ty = self.any_type();
+        if ty.is_vector() && self.one_in(2) {
+            return self.vector_operation(ty);
+        }
+        let lane = ty.lane();
         match self.random.u32(..16) {
             0 => {
                 let flag = self.condition();
@@ -26,16 +30,16 @@ impl Writer<'_> {
                 let args = [self.condition(), self.operand(ty), self.operand(ty)];
                 self.keep_all(Op::Select, &args);
             }
-            3 | 4 => self.conversion(ty),
+            3 | 4 => self.conversion(lane),
             5 if self.one_in(3) => {
                 let args = self.operands(&[ty, Type::I32]);
                 self.keep_all(Op::Barrier, &args);
             }
             5 if self.has(Features::WORD_OPERATIONS) => self.word_operation(),
-            _ if ty.is_float() => self.float_operation(ty),
+            _ if lane.is_float() => self.float_operation(ty),
             6 | 7 => self.shift(ty),
-            8 if ty.bits() <= 64 || self.has(Features::WIDE_DIVISION) => self.division(ty),
-            9 if ty.bits() > 3 => self.hinted(ty),
+            8 if lane.bits() <= 64 || self.has(Features::WIDE_DIVISION) => self.division(ty),
+            9 if ty.is_int() && ty.bits() > 3 => self.hinted(ty),
             _ => self.integer_operation(ty),
         }
     }
@@ -47,7 +51,7 @@ impl Writer<'_> {
 
     /// An `i1` that often goes either way.
     pub(super) fn condition(&mut self) -> Value {
-        let ty = self.any_type();
+        let ty = self.any_type().lane();
         let (mut a, mut b) = (self.variable(ty), self.operand(ty));
         if ty.is_float() {
             let test = self.choose(&FLOAT_CONDITIONS);
@@ -84,7 +88,7 @@ impl Writer<'_> {
                 ],
                 2,
             ),
-            2 if ty.bits().is_multiple_of(16) && self.one_in(4) => (&[ByteSwap], 1),
+            2 if ty.lane().bits().is_multiple_of(16) && self.one_in(4) => (&[ByteSwap], 1),
             2 => (&[Abs, LeadingZeros, TrailingZeros, CountOnes, BitReverse], 1),
             3 => (&[FunnelLeft, FunnelRight], 3),
             _ => (&[Add, Add, Sub, Mul, And, Or, Xor], 2),
@@ -98,7 +102,7 @@ impl Writer<'_> {
     }
 
     fn shift(&mut self, ty: Type) {
-        let (value, width) = (self.operand(ty), ty.bits());
+        let (value, width) = (self.operand(ty), ty.lane().bits());
         let count = if self.one_in(2) {
             self.f.constant(ty, self.random.u32(..width))
         } else if width.is_power_of_two() {
@@ -113,9 +117,10 @@ impl Writer<'_> {
 
     fn division(&mut self, ty: Type) {
         let ops = [Op::UDiv, Op::URem, Op::SDiv, Op::SRem];
-        let op = self.choose(if ty.bits() < 2 { &ops[..2] } else { &ops });
+        let op = self.choose(if ty.lane().bits() < 2 { &ops[..2] } else { &ops });
         let (dividend, mut divisor) = (self.variable(ty), self.constant(ty));
-        if self.one_in(2) || matches!(self.f.function().as_number(divisor), Some(0 | -1)) {
+        let is_unsafe = matches!(self.f.function().as_number(divisor), Some(0 | -1));
+        if self.one_in(2) || is_unsafe || ty.is_vector() {
             let any = self.variable(ty);
             let next = self.f.add(any, 1);
             let is_risky = self.f.icmp(IntCondition::Ule, next, 1);
@@ -170,7 +175,7 @@ impl Writer<'_> {
     }
 
     fn conversion(&mut self, to: Type) {
-        let from = self.any_type();
+        let from = self.any_type().lane();
         let value = self.variable(from);
         let is_too_wide = from.bits().max(to.bits()) > 64 && !self.has(Features::WIDE_DIVISION);
         let result = match (from.is_float(), to.is_float()) {
@@ -186,9 +191,9 @@ impl Writer<'_> {
         self.keep(result);
     }
 
-    fn float_to_integer(&mut self, value: Value, to: Type) -> Value {
+    pub(super) fn float_to_integer(&mut self, value: Value, to: Type) -> Value {
         let is_signed = self.one_in(2);
-        let limit = 2_f64.powi((to.bits() - u32::from(is_signed)).min(127) as i32);
+        let limit = 2_f64.powi((to.lane().bits() - u32::from(is_signed)).min(127) as i32);
         let magnitude = self.f.fabs(value);
         let fits = self.f.fcmp(FloatCondition::Olt, magnitude, limit);
         let safe = self.f.select(fits, if is_signed { value } else { magnitude }, 0.75);
@@ -212,7 +217,7 @@ impl Writer<'_> {
             // With an exact product it does not matter whether it is rounded.
             FMulAdd => {
                 for factor in &mut args[..2] {
-                    let small = self.variable(integer(8));
+                    let small = self.variable(ty.with_lane(Type::I8));
                     *factor = self.f.s_to_f(ty, small);
                 }
             }

@@ -18,6 +18,7 @@ mod arithmetic;
 mod calls;
 mod control;
 mod memory;
+mod vectors;
 mod writer;
 
 use fastrand::Rng;
@@ -55,6 +56,8 @@ bitflags::bitflags! {
         const INDIRECT_JUMPS = 1 << 10;
         /// The operations on words that the back end's own passes write.
         const WORD_OPERATIONS = 1 << 11;
+        /// Vectors of the other types, and integers as wide as those.
+        const VECTORS = 1 << 12;
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) struct Writer<'a> {
     pub(super) plan: &'a Plan<'a>,
     pub(super) f: Builder<'a>,
     pub(super) random: &'a mut Rng,
-    /// The integers and floats whose definitions dominate this point.
+    /// The integers, floats and vectors whose definitions dominate this point.
     pub(super) values: Vec<Value>,
     /// The memory that may be used here. All of it is initialised.
     pub(super) regions: Vec<Region>,
@@ -51,6 +51,13 @@ pub(super) fn choose_types(features: Features, random: &mut Rng) -> Vec<Type> {
             5 if features.contains(Features::FLOATS) => Type::F64,
             _ => [Type::I1, Type::I8, Type::I8, Type::I16, Type::I16, Type::I32][random.usize(..6)],
         });
+    }
+    if features.contains(Features::VECTORS) {
+        for _ in 0..random.usize(..3) {
+            let lane = types[random.usize(..types.len())].lane();
+            let lanes = [1, 2, 3, 4, 4, 8, 16][random.usize(..7)].min(256 / lane.bits());
+            types.extend(Type::vector(lane, lanes));
+        }
     }
     types
 }
@@ -117,6 +124,10 @@ impl<'a> Writer<'a> {
 
     /// A constant, most often at one of the boundaries where instruction sets change their ways.
     pub(super) fn constant(&mut self, ty: Type) -> Value {
+        if ty.is_vector() {
+            let lanes = Vec::from_iter((0..ty.lanes()).map(|_| self.constant(ty.lane())));
+            return self.f.function_mut().vector_constant(ty, &lanes);
+        }
         if ty.is_float() {
             let (tiny, whole) = (f64::from(f32::from_bits(3)), f64::from(self.random.i32(..)));
             let fraction = f64::from(self.random.i32(-40..40)) / 4.0;
@@ -148,6 +159,9 @@ impl<'a> Writer<'a> {
     pub(super) fn variable(&mut self, ty: Type) -> Value {
         let suitable: Vec<Value> =
             self.values.iter().copied().filter(|&it| self.ty(it) == ty).collect();
+        if suitable.is_empty() && ty.is_vector() {
+            return self.new_vector(ty);
+        }
         if suitable.is_empty() {
             let integers: Vec<Value> =
                 self.values.iter().copied().filter(|&it| self.ty(it).is_int()).collect();
@@ -185,7 +199,7 @@ impl<'a> Writer<'a> {
 
     /// Makes a value available, with one fixed NaN in place of any other.
     pub(super) fn keep(&mut self, mut value: Value) {
-        if self.ty(value).is_float() {
+        if self.ty(value).lane().is_float() {
             let is_nan = self.f.fcmp(FloatCondition::Uno, value, value);
             let fixed = self.choose(&[f64::NAN, 1.5]);
             value = self.f.select(is_nan, fixed, value);
@@ -196,7 +210,7 @@ impl<'a> Writer<'a> {
     /// Folds every bit of a value into the checksum.
     pub(super) fn absorb(&mut self, mut value: Value) {
         let bits = self.ty(value).bits();
-        if self.ty(value).is_float() {
+        if !self.ty(value).is_int() {
             value = self.f.bitcast(integer(bits), value);
         }
         for shift in (0..bits).step_by(32) {

@@ -18,8 +18,10 @@
 //! Printing numbers the values afresh, in order. With `{:#}` it shows their own ids instead.
 //! It works on IR that the verifier rejects, too.
 
+mod debug;
 mod parse_body;
 mod parse_module;
+mod parse_named;
 mod parse_operand;
 mod print_function;
 mod print_module;

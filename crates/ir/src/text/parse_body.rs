@@ -4,17 +4,19 @@
 
 use rustc_hash::FxHashMap;
 
-use super::parse_operand::{Form, Operand, literal_limbs};
+use super::parse_named::parse_named;
+use super::parse_operand::{Form, Operand, literal_limbs, vector_literal};
 use super::scanner::Scanner;
 use super::words::{
-    ATOMIC_OPS, CALL_ATTRIBUTES, FLOAT_CONDITIONS, HINTS, INT_CONDITIONS, ORDERINGS, access_mut,
-    operations, type_named,
+    ATOMIC_OPS, BUFFERS, FLOAT_CONDITIONS, HINTS, INT_CONDITIONS, ORDERINGS, REDUCTIONS,
+    access_mut, carries_string, operations, type_named,
 };
 use super::{Result, fail};
+use crate::debug::{Binding, Home, LocationId};
 use crate::typing::{Role, Types, infer_results, role, usual_align};
 use crate::{
-    Block, CallAttributes, Def, Edge, Function, Hints, Inst, Module, Op, Ordering, Param, Position,
-    Signature, SlotData, SlotKind, Type, Value,
+    Block, Def, Edge, Function, Hints, Inst, Module, Op, Ordering, Param, Position, Signature,
+    SlotData, SlotKind, Type, Value,
 };
 
 /// A name, after the offset at which it stands.
@@ -36,6 +38,7 @@ pub(super) fn parse_body<'a>(
         blocks: FxHashMap::default(),
         forward: Vec::new(),
         edges: Vec::new(),
+        location: None,
     };
     for (index, &name) in params.iter().enumerate() {
         body.define(name, body.function.params(body.block)[index])?;
@@ -59,6 +62,7 @@ struct Body<'a, 'm> {
     forward: Vec<(Inst, usize, Operand<'a>)>,
     /// The edges of each terminator.
     edges: Vec<(Inst, Vec<WrittenEdge<'a>>)>,
+    location: Option<LocationId>,
 }
 
 struct WrittenEdge<'a> {
@@ -88,6 +92,12 @@ impl<'a> Body<'a, '_> {
         let word = (self.scanner.at, self.scanner.take_word("an instruction, a block or `}`")?);
         match names[..] {
             [] if self.scanner.rest().starts_with([':', '(']) => self.block_head(word),
+            [] if word.1 == "at" => {
+                let is_known = !self.scanner.eat_word("none");
+                self.location = is_known.then(|| self.scanner.id("loc")).transpose()?;
+                Ok(())
+            }
+            [] if word.1 == "home" => self.binding(),
             [name] if word.1 == "slot" => self.slot(name),
             _ => self.instruction(start, &names, word),
         }
@@ -133,9 +143,31 @@ impl<'a> Body<'a, '_> {
         } else if scanner.eat_option("outgoing") {
             slot.kind = SlotKind::Outgoing;
         }
+        if scanner.eat(",") {
+            slot.buffer = scanner.keyword(BUFFERS)?;
+        }
         let slot = self.function.add_slot(slot);
         let address = self.function.slot_address(slot, 0);
         self.define(name, address)
+    }
+
+    /// Reads `node1 in slot0+4` or `node1 behind v0 inlined loc2`.
+    fn binding(&mut self) -> Result<()> {
+        let variable = self.scanner.id("node")?;
+        let is_behind = self.scanner.keyword(&[("in", false), ("behind", true)])?;
+        let operand = self.scanner.operand(self.module)?;
+        let place = self.resolve_finally(&operand, None)?;
+        let param = self.function.params(self.function.entry()).iter().position(|&it| it == place);
+        let home = match (self.function.def(place), param, is_behind) {
+            (Def::Slot(slot, offset), _, false) => Home::Slot(slot, offset),
+            (Def::Slot(slot, offset), _, true) => Home::BehindSlot(slot, offset),
+            (_, Some(index), true) => Home::BehindParam(index as u32),
+            _ => return fail(operand.at, "a home is in or behind a slot, or behind a parameter"),
+        };
+        let inlined_at = self.scanner.eat_word("inlined").then(|| self.scanner.id("loc"));
+        let binding = Binding { variable, home, inlined_at: inlined_at.transpose()? };
+        self.function.bindings_mut().push(binding);
+        Ok(())
     }
 
     fn instruction(
@@ -155,7 +187,7 @@ impl<'a> Body<'a, '_> {
         let hints = self.modifiers(&mut op)?;
 
         let (operands, args);
-        if let Op::Call(sig) = &mut op {
+        if let Op::Call(sig) | Op::TailCall(sig) = &mut op {
             if !types.is_empty() {
                 return fail(at, "a call gives its result types after `->`");
             }
@@ -163,8 +195,12 @@ impl<'a> Body<'a, '_> {
             (operands, args, signature) = self.call()?;
             types = signature.results().iter().map(|result| result.ty()).collect();
             *sig = self.function.add_sig(signature);
+            types.retain(|_| !op.is_terminator());
         } else {
-            operands = self.operands(op)?;
+            operands = match carries_string(op) {
+                true => parse_named(&mut self.scanner, self.module, self.function, &mut op)?,
+                false => self.operands(op)?,
+            };
             args = self.resolve_all(op, &operands, types.first().copied())?;
             let arg_types: Vec<_> = args.iter().map(|&arg| self.function.ty(arg)).collect();
             if types.is_empty() {
@@ -180,7 +216,7 @@ impl<'a> Body<'a, '_> {
 
         let inst = self.function.append(self.block, op, &args, &types);
         self.function.set_hints(inst, hints);
-        self.function.set_position(inst, Position::at(start));
+        self.function.set_position(inst, Position::at(start).with_location(self.location));
         for (index, operand) in operands.into_iter().enumerate() {
             if matches!(operand.form, Form::Local(name, _) if !self.values.contains_key(name)) {
                 self.forward.push((inst, index, operand));
@@ -207,6 +243,13 @@ impl<'a> Body<'a, '_> {
             Op::FCmp(test) => *test = scanner.keyword(FLOAT_CONDITIONS)?,
             Op::Atomic(kind, _) => *kind = scanner.keyword(ATOMIC_OPS)?,
             Op::Fence(ordering) => *ordering = scanner.keyword(ORDERINGS)?,
+            Op::Reduce(kind) => *kind = scanner.keyword(REDUCTIONS)?,
+            Op::TrapWith(code) => *code = scanner.number()?,
+            Op::ThreadLocal(symbol) => *symbol = scanner.symbol(self.module)?,
+            Op::Prefetch(prefetch) => {
+                prefetch.is_write = scanner.eat_word("write");
+                prefetch.is_code = scanner.eat_word("code");
+            }
             _ => {}
         }
         let is_atomic = matches!(op, Op::Atomic(..) | Op::CompareExchange(_));
@@ -232,7 +275,7 @@ impl<'a> Body<'a, '_> {
             let mut ahead = self.scanner;
             if (op.is_terminator() && op != Op::Return)
                 || !ahead.eat(",")
-                || matches!(ahead.word(), "align" | "bits" | "bytes" | "of")
+                || matches!(ahead.word(), "align" | "bits" | "bytes" | "of" | "locality")
             {
                 return Ok(operands);
             }
@@ -250,11 +293,14 @@ impl<'a> Body<'a, '_> {
         let mut accessed = accessed;
         match op {
             Op::SExtLow(bits) => *bits = require("bits").and_then(|()| scanner.number())?,
-            Op::LoadSigned(_, bytes) | Op::StoreLow(_, bytes) => {
+            Op::LoadSigned(_, bytes) | Op::LoadUnsigned(_, bytes) | Op::StoreLow(_, bytes) => {
                 *bytes = require("bytes").and_then(|()| scanner.number())?;
                 accessed = Type::int(8 * u32::from(*bytes));
             }
             Op::VaArgAggregate(kind) => *kind = require("of").and_then(|()| scanner.aggregate())?,
+            Op::Prefetch(prefetch) => {
+                prefetch.locality = require("locality").and_then(|()| scanner.number())?;
+            }
             Op::MemCopy(_) | Op::MemMove(_) | Op::MemSet(_) => accessed = None,
             _ => {}
         }
@@ -290,10 +336,8 @@ impl<'a> Body<'a, '_> {
             params.push(Param::new(self.function.ty(arg), passing));
             args.push(arg);
         }
-        let results = self.scanner.results()?;
-        let attributes: CallAttributes =
-            std::iter::from_fn(|| self.scanner.eat_keyword(CALL_ATTRIBUTES)).collect();
-        let signature = Signature::new(params, results).with_attributes(attributes);
+        let mut signature = Signature::new(params, self.scanner.results()?);
+        while self.scanner.call_attribute(&mut signature)? {}
         Ok((operands, args, named.into_iter().fold(signature, Signature::variadic)))
     }
 
@@ -327,7 +371,7 @@ impl<'a> Body<'a, '_> {
                 self.values.get(name).is_some_and(|&it| self.function.def(it).is_constant())
             }
             Form::Symbol(..) | Form::Routine(_) => true,
-            Form::Literal(_) | Form::Undefined => false,
+            Form::Literal(_) | Form::Vector(_) | Form::Undefined => false,
         }
     }
 
@@ -341,6 +385,8 @@ impl<'a> Body<'a, '_> {
         let shared = shared.map(|index| &operands[index]);
         let has_address = shared.clone().any(|it| self.is_address(it));
         let shown = shared.filter_map(|operand| self.own_type(operand)).next();
+        let result =
+            result.map(|ty| if matches!(op, Op::Vector | Op::Splat) { ty.lane() } else { ty });
         let shared = shown.or(result).or(has_address.then_some(Type::PTR));
         let mut args = Vec::new();
         for (index, operand) in operands.iter().enumerate() {
@@ -373,8 +419,9 @@ impl<'a> Body<'a, '_> {
                 let Some(ty) = ty.or(implied) else {
                     return fail(at, format!("this needs a type, as in `i32 {text}`"));
                 };
-                return Ok(function.wide_number(ty, &literal_limbs(text, ty, at)?));
+                return Ok(function.wide_number(ty, &literal_limbs(text, ty.lane(), at)?));
             }
+            Form::Vector(ref lanes) => return vector_literal(function, lanes, ty, at),
             Form::Undefined => {
                 let missing = || fail(at, "this needs a type, as in `i32 undefined`");
                 return ty.map_or_else(missing, |ty| Ok(function.undefined(ty)));

@@ -3,11 +3,12 @@
 use super::parse_body::parse_body;
 use super::parse_operand::literal_limbs;
 use super::scanner::Scanner;
-use super::words::{CALL_ATTRIBUTES, FUNCTION_ATTRIBUTES, LINKAGES, VISIBILITIES};
+use super::words::{FUNCTION_ATTRIBUTES, LINKAGES, TLS_MODELS, VISIBILITIES};
 use super::{ParseError, Result, VERSION, fail};
+use crate::debug::Node;
 use crate::{
-    CallAttributes, Data, DataItem, Function, FunctionAttributes, Initializer, Module, Param,
-    Position, Signature, Symbol, SymbolKind,
+    Data, DataItem, Function, Initializer, Module, Param, Position, Signature, StackLimit, Symbol,
+    SymbolKind,
 };
 
 /// Reads a module from `.tir` text. Whether it makes sense is for the verifier to say.
@@ -51,6 +52,8 @@ impl Parser<'_> {
             ("label", |parser| parser.label()),
             ("constructor", |parser| parser.initializer(Initializer::Constructor)),
             ("destructor", |parser| parser.initializer(Initializer::Destructor)),
+            ("asm", |parser| parser.scanner.string().map(|it| parser.module.add_assembly(it))),
+            ("debug", |parser| super::debug::parse(&mut parser.scanner, &mut parser.module)),
             ("source", |parser| parser.source()),
         ])?;
         read(self)
@@ -90,6 +93,10 @@ impl Parser<'_> {
             data.mergeable = true;
         } else if scanner.eat_word("used") {
             data.used = true;
+        } else if scanner.eat_word("dso_local") {
+            data.dso_local = true;
+        } else if scanner.eat_word("thread_local") {
+            data.thread_local = Some(scanner.keyword(TLS_MODELS)?);
         } else if scanner.eat_word("align") {
             data.align = scanner.align()?;
         } else if scanner.eat_word("section") {
@@ -140,6 +147,31 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Reads one attribute of a function, if one comes next.
+    fn attribute(&mut self, function: &mut Function) -> Result<bool> {
+        let scanner = &mut self.scanner;
+        if let Some(attribute) = scanner.eat_keyword(FUNCTION_ATTRIBUTES) {
+            function.set_attributes(function.attributes() | attribute);
+        } else if scanner.eat_word("debug") {
+            function.set_debug_entry(scanner.id::<Node>("node")?);
+        } else if scanner.eat_word("target") {
+            let key = scanner.string()?;
+            let value = if scanner.eat("=") { scanner.string()? } else { String::new() };
+            function.set_target_attribute(&key, &value);
+        } else if scanner.eat_word("stack_limit") {
+            scanner.expect("(")?;
+            let limit =
+                if scanner.eat_word("load") { StackLimit::stored_in } else { StackLimit::at };
+            let symbol = scanner.symbol(&mut self.module)?;
+            scanner.expect(",")?;
+            function.set_stack_limit(limit(symbol, scanner.number()?));
+            scanner.expect(")")?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
     fn function(&mut self) -> Result<()> {
         let symbol = self.new_symbol()?;
         let (mut names, mut params, mut variadic) = (Vec::new(), Vec::new(), false);
@@ -161,18 +193,12 @@ impl Parser<'_> {
             signature = signature.variadic(names.len());
         }
 
-        let (mut own, mut of_calls) = (FunctionAttributes::empty(), CallAttributes::empty());
-        loop {
-            if let Some(attribute) = self.scanner.eat_keyword(FUNCTION_ATTRIBUTES) {
-                own |= attribute;
-            } else if let Some(attribute) = self.scanner.eat_keyword(CALL_ATTRIBUTES) {
-                of_calls |= attribute;
-            } else if !self.property(symbol)? {
-                break;
-            }
-        }
-        let mut function = Function::new(symbol, signature.with_attributes(of_calls));
-        function.set_attributes(own);
+        let mut function = Function::new(symbol, signature.clone());
+        while self.scanner.call_attribute(&mut signature)?
+            || self.attribute(&mut function)?
+            || self.property(symbol)?
+        {}
+        function.set_signature(signature);
         self.scanner.skip_lines();
         self.scanner.expect("{")?;
         parse_body(&mut self.scanner, &mut self.module, &mut function, &names)?;
@@ -193,7 +219,7 @@ fn data_item(scanner: &mut Scanner<'_>, module: &mut Module) -> Result<DataItem>
     if ty.is_pointer() {
         return Ok(DataItem::Address(scanner.symbol(module)?, scanner.offset()?));
     }
-    if !matches!(ty.bits(), 8 | 16 | 32 | 64) {
+    if ty.is_vector() || !matches!(ty.bits(), 8 | 16 | 32 | 64) {
         return fail(at, format!("a number in data has 8, 16, 32 or 64 bits, unlike {ty}"));
     }
     let bytes = (ty.bits() / 8) as u8;

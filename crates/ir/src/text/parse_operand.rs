@@ -1,11 +1,13 @@
 //! Reads the small parts of the text form: operands, literals and the ways of passing values.
 
 use num_bigint::BigInt;
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::{Half, Quad};
 
 use super::scanner::{Scanner, is_name_char};
-use super::words::type_named;
+use super::words::{CALL_ATTRIBUTES, FLOATS, type_named};
 use super::{Result, fail};
-use crate::{Aggregate, Align, Module, Param, Passing, Symbol, Type};
+use crate::{Aggregate, Align, Function, Module, Param, Passing, Signature, Symbol, Type, Value};
 
 /// An operand as written, before its context is known.
 pub(super) struct Operand<'a> {
@@ -18,6 +20,8 @@ pub(super) enum Form<'a> {
     /// A value, or a slot with an offset.
     Local(&'a str, i32),
     Literal(&'a str),
+    /// Each lane's offset, and its literal unless it is undefined.
+    Vector(Vec<(usize, Option<&'a str>)>),
     Symbol(Symbol, i32),
     Routine(String),
     Undefined,
@@ -35,6 +39,14 @@ impl<'a> Scanner<'a> {
             Form::Local(name, self.offset()?)
         } else if self.rest().starts_with('@') {
             Form::Symbol(self.symbol(module)?, self.offset()?)
+        } else if self.eat("<") {
+            let mut lanes = Vec::new();
+            self.list(">", |scanner| {
+                let (at, is_defined) = (scanner.at, !scanner.eat_word("undefined"));
+                lanes.push((at, is_defined.then(|| scanner.literal()).transpose()?));
+                Ok(())
+            })?;
+            Form::Vector(lanes)
         } else if self.eat_word("routine") {
             Form::Routine(self.global()?)
         } else if self.eat_word("undefined") {
@@ -61,6 +73,8 @@ impl<'a> Scanner<'a> {
             Passing::SignExtended
         } else if self.eat_word("zeroext") {
             Passing::ZeroExtended
+        } else if self.eat_word("joined") {
+            Passing::Joined
         } else if self.eat_word("by_value") {
             Passing::ByValue(self.aggregate()?)
         } else if self.eat_word("result_place") {
@@ -77,8 +91,7 @@ impl<'a> Scanner<'a> {
         let align = if self.eat_option("align") { self.align()? } else { Align::BYTE };
         let mut aggregate = Aggregate::new(size, align);
         if self.eat_option("floats") {
-            aggregate =
-                aggregate.of_floats(self.keyword(&[("f32", Type::F32), ("f64", Type::F64)])?);
+            aggregate = aggregate.of_floats(self.keyword(FLOATS)?);
         }
         if self.eat_option("complex") {
             aggregate = aggregate.complex();
@@ -98,6 +111,39 @@ impl<'a> Scanner<'a> {
         }
         Ok(results)
     }
+
+    /// Reads one of the words that may follow a signature's results, if one comes next.
+    pub(super) fn call_attribute(&mut self, signature: &mut Signature) -> Result<bool> {
+        if let Some(attribute) = self.eat_keyword(CALL_ATTRIBUTES) {
+            let attributes = signature.attributes() | attribute;
+            *signature = std::mem::take(signature).with_attributes(attributes);
+        } else if self.eat_word("convention") {
+            *signature = std::mem::take(signature).with_convention(&*self.string()?);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+}
+
+/// The constant vector of type `ty` that stands at this offset.
+pub(super) fn vector_literal(
+    function: &mut Function,
+    lanes: &[(usize, Option<&str>)],
+    ty: Option<Type>,
+    at: usize,
+) -> Result<Value> {
+    let Some(ty) = ty.filter(|ty| ty.is_vector() && ty.lanes() as usize == lanes.len()) else {
+        return fail(at, format!("this needs a type such as `i32x{}`", lanes.len()));
+    };
+    let mut values = Vec::new();
+    for &(at, lane) in lanes {
+        values.push(match lane {
+            Some(text) => function.wide_number(ty.lane(), &literal_limbs(text, ty.lane(), at)?),
+            None => function.undefined(ty.lane()),
+        });
+    }
+    Ok(function.vector_constant(ty, &values))
 }
 
 /// The bits of a literal of type `ty`, as sign-extended 64-bit limbs, least significant first.
@@ -111,6 +157,8 @@ pub(super) fn literal_limbs(text: &str, ty: Type, at: usize) -> Result<Vec<u64>>
         _ if ty == Type::F64 && !text.starts_with("0x") => {
             text.parse().ok().map(|number| f64::to_bits(number).into())
         }
+        _ if ty == Type::F16 && !text.starts_with("0x") => soft_float::<Half>(text),
+        _ if ty == Type::F128 && !text.starts_with("0x") => soft_float::<Quad>(text),
         _ => integer(text),
     };
     let width = u64::from(ty.bits_with(64));
@@ -122,6 +170,12 @@ pub(super) fn literal_limbs(text: &str, ty: Type, at: usize) -> Result<Vec<u64>>
     };
     let limb = |index| u64::try_from((&bits >> (64 * index)) & BigInt::from(u64::MAX));
     Ok((0..width.div_ceil(64)).flat_map(limb).collect())
+}
+
+fn soft_float<F: Float>(text: &str) -> Option<BigInt> {
+    // Rust's own parser says what a float looks like, for every width.
+    text.parse::<f64>().ok()?;
+    Some(text.parse::<F>().ok()?.to_bits().into())
 }
 
 fn integer(text: &str) -> Option<BigInt> {

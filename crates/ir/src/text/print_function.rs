@@ -3,16 +3,20 @@
 use std::fmt::{self, Display, Formatter, from_fn};
 
 use bitflags::Flags;
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::{Half, Quad};
 
-use super::print_module::{global, name, offset, properties};
+use super::print_module::{global, name, offset, properties, quoted};
 use super::words::{
-    ATOMIC_OPS, CALL_ATTRIBUTES, FLOAT_CONDITIONS, FUNCTION_ATTRIBUTES, HINTS, INT_CONDITIONS,
-    ORDERINGS, Words, access_mut, op_name, spelling,
+    ASM_ROLES, ATOMIC_OPS, BUFFERS, CALL_ATTRIBUTES, EFFECTS, FLOAT_CONDITIONS,
+    FUNCTION_ATTRIBUTES, HINTS, INT_CONDITIONS, ORDERINGS, REDUCTIONS, Words, access_mut,
+    carries_string, op_name, spelling,
 };
+use crate::debug::{Binding, Home};
 use crate::typing::{Role, infer_results, role};
 use crate::{
-    Aggregate, Block, Def, Edge, Function, Inst, Op, Param, Passing, Signature, SlotKind, Symbols,
-    Type, Value,
+    Aggregate, Asm, AsmRole, Block, Buffer, Constraint, Def, Edge, Function, Inst, Op, Param,
+    Passing, Signature, SlotKind, Symbols, Type, Value,
 };
 
 impl Function {
@@ -58,12 +62,18 @@ impl<'a> Printer<'a> {
         for (slot, data) in function.slots() {
             write!(f, "    {slot} = slot {}, align {}", data.size, data.align.bytes())?;
             match data.kind {
-                SlotKind::Local => writeln!(f),
-                SlotKind::Shared(group) => writeln!(f, ", shared {group}"),
-                SlotKind::Incoming => writeln!(f, ", incoming"),
-                SlotKind::Outgoing => writeln!(f, ", outgoing"),
+                SlotKind::Local => Ok(()),
+                SlotKind::Shared(group) => write!(f, ", shared {group}"),
+                SlotKind::Incoming => f.write_str(", incoming"),
+                SlotKind::Outgoing => f.write_str(", outgoing"),
+            }?;
+            match data.buffer {
+                Buffer::None => writeln!(f),
+                buffer => writeln!(f, ", {}", spelling(BUFFERS, buffer)),
             }?;
         }
+        function.bindings().iter().try_for_each(|binding| self.binding(f, binding))?;
+        let mut location = None;
         for block in function.blocks() {
             if block != function.entry() {
                 let params = function.params(block).iter().map(|&param| self.param(param));
@@ -71,11 +81,30 @@ impl<'a> Printer<'a> {
             }
             self.defined += function.params(block).len();
             for &inst in function.insts(block) {
+                let own = function.position(inst).location();
+                if std::mem::replace(&mut location, own) != own {
+                    writeln!(f, "    at {}", own.map_or("none".into(), |it| it.to_string()))?;
+                }
                 self.instruction(f, block, inst)?;
+                writeln!(f)?;
                 self.defined += function.results(inst).len();
             }
         }
         writeln!(f, "}}")
+    }
+
+    fn binding(&self, f: &mut Formatter<'_>, binding: &Binding) -> fmt::Result {
+        write!(f, "    home {} ", binding.variable)?;
+        match binding.home {
+            Home::Slot(slot, by) => write!(f, "in {slot}{}", offset(by.into())),
+            Home::BehindSlot(slot, by) => write!(f, "behind {slot}{}", offset(by.into())),
+            Home::BehindParam(index) => {
+                let param = self.function.params(self.function.entry()).get(index as usize);
+                write!(f, "behind {}", with_commas(param.into_iter().map(|&it| self.local(it))))
+            }
+        }?;
+        binding.inlined_at.iter().try_for_each(|call| write!(f, " inlined {call}"))?;
+        writeln!(f)
     }
 
     fn head(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -86,7 +115,19 @@ impl<'a> Printer<'a> {
         if let Some(data) = self.symbols.get(function.symbol()) {
             write!(f, "{}", properties(data))?;
         }
-        writeln!(f, "{} {{", flags(FUNCTION_ATTRIBUTES, function.attributes()))
+        write!(f, "{}", flags(FUNCTION_ATTRIBUTES, function.attributes()))?;
+        for (key, value) in function.target_attributes() {
+            write!(f, " target {}", quoted(key))?;
+            if !value.is_empty() {
+                write!(f, " = {}", quoted(value))?;
+            }
+        }
+        if let Some(limit) = function.stack_limit() {
+            let load = if limit.is_stored { "load " } else { "" };
+            write!(f, " stack_limit({load}{}, {})", name(self.symbols, limit.symbol), limit.code)?;
+        }
+        function.debug_entry().iter().try_for_each(|entry| write!(f, " debug {entry}"))?;
+        writeln!(f, " {{")
     }
 
     fn instruction(&self, f: &mut Formatter<'_>, block: Block, inst: Inst) -> fmt::Result {
@@ -98,12 +139,12 @@ impl<'a> Printer<'a> {
         }
         f.write_str(op_name(op))?;
         let hints = flags(HINTS, function.hints(inst));
-        if let (Op::Call(sig), [callee, args @ ..]) = (op, args)
+        if let (Some(sig), [callee, args @ ..]) = (op.signature(), args)
             && sig.index() < function.sig_count()
         {
             write!(f, "{hints} {}", self.operand(*callee, Some(Type::PTR)))?;
-            print_signature(f, function.sig(sig), args.iter().map(|&arg| self.operand(arg, None)))?;
-            return writeln!(f);
+            let args = args.iter().map(|&arg| self.operand(arg, None));
+            return print_signature(f, function.sig(sig), args);
         }
 
         let arg_types: Vec<_> = args.iter().filter_map(|&arg| self.ty(arg)).collect();
@@ -112,11 +153,20 @@ impl<'a> Printer<'a> {
             types.into_iter().try_for_each(|ty| write!(f, ".{ty}"))?;
         }
         print_modifiers(f, op)?;
+        if let Op::ThreadLocal(symbol) = op {
+            write!(f, " {}", name(self.symbols, symbol))?;
+        }
         write!(f, "{hints}")?;
+        if carries_string(op) {
+            return self.named(f, op, args);
+        }
         self.operands(f, op, args)?;
         match op {
             Op::SExtLow(bits) => write!(f, ", bits {bits}")?,
-            Op::LoadSigned(_, bytes) | Op::StoreLow(_, bytes) => write!(f, ", bytes {bytes}")?,
+            Op::LoadSigned(_, bytes) | Op::LoadUnsigned(_, bytes) | Op::StoreLow(_, bytes) => {
+                write!(f, ", bytes {bytes}")?
+            }
+            Op::Prefetch(prefetch) => write!(f, ", locality {}", prefetch.locality)?,
             Op::Alloca(align) => write!(f, ", align {}", align.bytes())?,
             Op::VaArgAggregate(kind) => write!(f, ", of{}", aggregate(kind))?,
             _ => {}
@@ -130,7 +180,46 @@ impl<'a> Printer<'a> {
                 self.edge(f, edge, arg_types.first().copied())?;
             }
         }
-        writeln!(f)
+        Ok(())
+    }
+
+    /// Prints the rest of an instruction that carries a string.
+    fn named(&self, f: &mut Formatter<'_>, op: Op, args: &[Value]) -> fmt::Result {
+        let name = match op {
+            Op::Asm(id, _) if let Some(asm) = self.function.try_asm(id) => {
+                return self.assembly(f, asm, args);
+            }
+            Op::Intrinsic(id, effects) => {
+                write!(f, "{}", flags(EFFECTS, effects))?;
+                self.function.try_name(id)
+            }
+            Op::ReadRegister(id) | Op::WriteRegister(id) => self.function.try_name(id),
+            _ => None,
+        };
+        let args = args.iter().map(|&arg| self.operand(arg, None));
+        write!(f, " {}{}", quoted(name.unwrap_or("")), in_brackets_if_any(args))
+    }
+
+    fn assembly(&self, f: &mut Formatter<'_>, asm: &Asm, args: &[Value]) -> fmt::Result {
+        let volatile = if asm.is_volatile() { " volatile" } else { "" };
+        write!(f, "{volatile} {}", quoted(asm.template()))?;
+        let mut args = args.iter();
+        for operand in asm.operands() {
+            let word = || spelling(ASM_ROLES, operand.role);
+            match (operand.role, &operand.constraint) {
+                (AsmRole::Tied(output), _) => write!(f, ", tied {output}"),
+                (_, Constraint::Letters(it)) => write!(f, ", {} {}", word(), quoted(&**it)),
+                (_, Constraint::Register(it)) => {
+                    write!(f, ", {} register {}", word(), quoted(&**it))
+                }
+            }?;
+            if !operand.role.is_result()
+                && let Some(&arg) = args.next()
+            {
+                write!(f, " {}", self.operand(arg, None))?;
+            }
+        }
+        asm.clobbers().try_for_each(|name| write!(f, ", clobber {}", quoted(name)))
     }
 
     fn operands(&self, f: &mut Formatter<'_>, op: Op, args: &[Value]) -> fmt::Result {
@@ -208,6 +297,14 @@ impl<'a> Printer<'a> {
                 Def::Result(_) | Def::Param(_) => self.local(value).fmt(f),
                 Def::Number(bits) => print_number(f, ty, bits),
                 Def::Wide(id) => print_wide(f, ty, self.function.wide(id)),
+                Def::Vector(id) => {
+                    let lanes = self.function.try_vector(id);
+                    let mut texts = lanes.iter().map(|&it| self.operand(it, Some(ty.lane())));
+                    match lanes.windows(2).all(|pair| pair[0] == pair[1]) {
+                        true if let Some(text) = texts.next() => text.fmt(f),
+                        _ => write!(f, "<{}>", with_commas(texts)),
+                    }
+                }
                 Def::Symbol(to, by) => write!(f, "{}{}", name(self.symbols, to), offset(by.into())),
                 Def::Slot(slot, by) => write!(f, "{slot}{}", offset(by.into())),
                 Def::Routine(id) => {
@@ -225,6 +322,12 @@ fn print_modifiers(f: &mut Formatter<'_>, mut op: Op) -> fmt::Result {
         Op::FCmp(test) => write!(f, " {}", spelling(FLOAT_CONDITIONS, test))?,
         Op::Atomic(kind, _) => write!(f, " {}", spelling(ATOMIC_OPS, kind))?,
         Op::Fence(ordering) => write!(f, " {}", spelling(ORDERINGS, ordering))?,
+        Op::Reduce(kind) => write!(f, " {}", spelling(REDUCTIONS, kind))?,
+        Op::TrapWith(code) => write!(f, " {code}")?,
+        Op::Prefetch(prefetch) => {
+            f.write_str(if prefetch.is_write { " write" } else { "" })?;
+            f.write_str(if prefetch.is_code { " code" } else { "" })?;
+        }
         _ => {}
     }
     let Some(access) = access_mut(&mut op) else { return Ok(()) };
@@ -237,15 +340,24 @@ fn print_number(f: &mut Formatter<'_>, ty: Type, bits: i64) -> fmt::Result {
     match ty {
         Type::I1 => write!(f, "{}", bits != 0),
         Type::PTR if bits == 0 => f.write_str("null"),
+        Type::F16 => print_soft_float(f, Half::from_bits((bits as u16).into())),
         Type::F32 if single.is_nan() => write!(f, "{:#x}", bits as u32),
         Type::F32 => write!(f, "{single:?}"),
         Type::F64 if double.is_nan() => write!(f, "{bits:#x}"),
         Type::F64 => write!(f, "{double:?}"),
+        Type::F128 => print_soft_float(f, Quad::from_bits(bits as u128)),
         _ => write!(f, "{bits}"),
     }
 }
 
+fn print_soft_float(f: &mut Formatter<'_>, number: impl Float) -> fmt::Result {
+    if number.is_finite() { write!(f, "{number}") } else { write!(f, "{:#x}", number.to_bits()) }
+}
+
 fn print_wide(f: &mut Formatter<'_>, ty: Type, limbs: &[u64]) -> fmt::Result {
+    if let (Type::F128, &[low, high]) = (ty, limbs) {
+        return print_soft_float(f, Quad::from_bits(u128::from(high) << 64 | u128::from(low)));
+    }
     let unused = 64 * limbs.len() as u32 - ty.bits();
     let (top, rest) = limbs.split_last().expect("a wide number has limbs");
     write!(f, "{:#x}", top << unused >> unused)?;
@@ -271,7 +383,8 @@ fn print_signature(
         let result = |result: &Param| format!("{}{}", result.ty(), how_passed(result.passing()));
         write!(f, " -> {}", with_commas(signature.results().iter().map(result)))?;
     }
-    write!(f, "{}", flags(CALL_ATTRIBUTES, signature.attributes()))
+    write!(f, "{}", flags(CALL_ATTRIBUTES, signature.attributes()))?;
+    signature.convention().iter().try_for_each(|name| write!(f, " convention {}", quoted(name)))
 }
 
 fn how_passed(passing: Passing) -> impl Display {
@@ -279,6 +392,7 @@ fn how_passed(passing: Passing) -> impl Display {
         Passing::Plain => Ok(()),
         Passing::SignExtended => f.write_str(" signext"),
         Passing::ZeroExtended => f.write_str(" zeroext"),
+        Passing::Joined => f.write_str(" joined"),
         Passing::ByValue(kind) => write!(f, " by_value{}", aggregate(kind)),
         Passing::ResultPlace(kind) => write!(f, " result_place{}", aggregate(kind)),
     })
@@ -295,13 +409,13 @@ fn aggregate(aggregate: Aggregate) -> impl Display {
     })
 }
 
-fn flags<T: Flags + Copy>(words: Words<T>, set: T) -> impl Display {
+pub(super) fn flags<T: Flags + Copy>(words: Words<T>, set: T) -> impl Display {
     from_fn(move |f| {
         words.iter().filter(|it| set.contains(it.1)).try_for_each(|it| write!(f, " {}", it.0))
     })
 }
 
-fn with_commas(items: impl Iterator<Item = impl Display>) -> String {
+pub(super) fn with_commas(items: impl Iterator<Item = impl Display>) -> String {
     items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 

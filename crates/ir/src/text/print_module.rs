@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 use super::VERSION;
 use super::scanner::is_name_char;
-use super::words::{LINKAGES, VISIBILITIES, spelling};
+use super::words::{LINKAGES, TLS_MODELS, VISIBILITIES, spelling};
 use crate::{
     Align, Data, DataItem, Initializer, Linkage, Module, Symbol, SymbolData, SymbolKind, Symbols,
     Visibility,
@@ -15,7 +15,10 @@ impl Display for Module {
         let symbols = self.symbols();
         writeln!(f, "tir {VERSION}")?;
         if let Some(name) = self.source_name() {
-            writeln!(f, "source {}", quoted(name.as_bytes()))?;
+            writeln!(f, "source {}", quoted(name))?;
+        }
+        for text in self.assembly() {
+            writeln!(f, "asm {}", quoted(text))?;
         }
 
         // By name, since the order of symbols is not kept in the text.
@@ -51,7 +54,10 @@ impl Display for Module {
             writeln!(f)?;
             function.display(symbols).fmt(f)?;
         }
-        Ok(())
+        if !self.debug().is_empty() {
+            writeln!(f)?;
+        }
+        super::debug::print(f, self.debug(), symbols)
     }
 }
 
@@ -100,10 +106,16 @@ pub(super) fn properties(data: &SymbolData) -> impl Display {
         if data.used {
             f.write_str(" used")?;
         }
+        if data.dso_local {
+            f.write_str(" dso_local")?;
+        }
+        if let Some(model) = data.thread_local {
+            write!(f, " thread_local {}", spelling(TLS_MODELS, model))?;
+        }
         if data.align != Align::BYTE {
             write!(f, " align {}", data.align.bytes())?;
         }
-        data.section.iter().try_for_each(|it| write!(f, " section {}", quoted(it.as_bytes())))
+        data.section.iter().try_for_each(|it| write!(f, " section {}", quoted(it)))
     })
 }
 
@@ -117,7 +129,7 @@ pub(super) fn name(symbols: &Symbols, symbol: Symbol) -> impl Display {
 pub(super) fn global(name: &str) -> impl Display {
     from_fn(move |f| match !name.is_empty() && name.chars().all(is_name_char) {
         true => write!(f, "@{name}"),
-        false => write!(f, "@{}", quoted(name.as_bytes())),
+        false => write!(f, "@{}", quoted(name)),
     })
 }
 
@@ -125,10 +137,10 @@ pub(super) fn offset(offset: i64) -> impl Display {
     from_fn(move |f| if offset == 0 { Ok(()) } else { write!(f, "{offset:+}") })
 }
 
-fn quoted(bytes: &[u8]) -> impl Display {
+pub(super) fn quoted(bytes: impl AsRef<[u8]>) -> impl Display {
     from_fn(move |f| {
         f.write_char('"')?;
-        for &byte in bytes {
+        for &byte in bytes.as_ref() {
             match byte {
                 b'"' | b'\\' => write!(f, "\\{}", char::from(byte)),
                 b'\n' => f.write_str("\\n"),

@@ -5,8 +5,9 @@ use std::mem::discriminant;
 use cranelift_entity::packed_option::ReservedValue;
 
 use crate::{
-    Access, Aggregate, Align, AtomicOp, CallAttributes, FloatCondition, FunctionAttributes, Hints,
-    IntCondition, Linkage, Op, Ordering, Sig, Type, Visibility,
+    Access, Aggregate, Align, AsmId, AsmRole, AtomicOp, Buffer, CallAttributes, Effects,
+    FloatCondition, FunctionAttributes, Hints, IntCondition, Linkage, Name, Op, Ordering, Prefetch,
+    Reduction, Sig, Symbol, TlsModel, Type, Visibility,
 };
 
 pub(super) type Words<T> = &'static [(&'static str, T)];
@@ -20,8 +21,10 @@ pub(super) fn spelling<T: PartialEq>(words: Words<T>, meaning: T) -> &'static st
 }
 
 pub(super) fn type_named(word: &str) -> Option<Type> {
-    let named = meaning(&[("ptr", Type::PTR), ("f32", Type::F32), ("f64", Type::F64)], word);
-    named.or_else(|| Type::int(word.strip_prefix('i')?.parse().ok()?))
+    let (word, lanes) = word.split_once('x').map_or((word, None), |it| (it.0, Some(it.1)));
+    let named = meaning(FLOATS, word).or((word == "ptr").then_some(Type::PTR));
+    let scalar = named.or_else(|| Type::int(word.strip_prefix('i')?.parse().ok()?))?;
+    lanes.map_or(Some(scalar), |lanes| Type::vector(scalar, lanes.parse().ok()?))
 }
 
 pub(crate) fn op_name(op: Op) -> &'static str {
@@ -31,8 +34,25 @@ pub(crate) fn op_name(op: Op) -> &'static str {
 
 /// Every operation. What one carries is a placeholder, for the parser to fill in.
 pub(super) fn operations() -> impl Iterator<Item = (&'static str, Op)> {
-    OPERATIONS.iter().copied().chain([("call", Op::Call(Sig::reserved_value()))])
+    let (sig, name, none) = (Sig::reserved_value(), Name::reserved_value(), Effects::empty());
+    OPERATIONS.iter().copied().chain([
+        ("call", Op::Call(sig)),
+        ("tail_call", Op::TailCall(sig)),
+        ("thread_local", Op::ThreadLocal(Symbol::reserved_value())),
+        ("asm", Op::Asm(AsmId::reserved_value(), none)),
+        ("intrinsic", Op::Intrinsic(name, none)),
+        ("read_register", Op::ReadRegister(name)),
+        ("write_register", Op::WriteRegister(name)),
+    ])
 }
+
+/// Whether a string follows the operation's name.
+pub(super) fn carries_string(op: Op) -> bool {
+    matches!(op, Op::Asm(..) | Op::Intrinsic(..) | Op::ReadRegister(_) | Op::WriteRegister(_))
+}
+
+pub(super) const FLOATS: Words<Type> =
+    &[("f16", Type::F16), ("f32", Type::F32), ("f64", Type::F64), ("f128", Type::F128)];
 
 const ACCESS: Access = Access::new(Align::BYTE);
 
@@ -81,6 +101,8 @@ const OPERATIONS: Words<Op> = &[
     ("wide_smul", Op::WideSMul),
     ("wide_umul", Op::WideUMul),
     ("wide_cmp", Op::WideCmp(IntCondition::Eq)),
+    ("split", Op::Split),
+    ("join", Op::Join),
     ("fadd", Op::FAdd),
     ("fsub", Op::FSub),
     ("fmul", Op::FMul),
@@ -112,10 +134,17 @@ const OPERATIONS: Words<Op> = &[
     ("bitcast", Op::Bitcast),
     ("ptr_to_int", Op::PtrToInt),
     ("int_to_ptr", Op::IntToPtr),
+    ("vector", Op::Vector),
+    ("splat", Op::Splat),
+    ("extract_lane", Op::ExtractLane),
+    ("insert_lane", Op::InsertLane),
+    ("shuffle", Op::Shuffle),
+    ("reduce", Op::Reduce(Reduction::Add)),
     ("offset", Op::Offset),
     ("load", Op::Load(ACCESS)),
     ("store", Op::Store(ACCESS)),
     ("load_signed", Op::LoadSigned(ACCESS, 0)),
+    ("load_unsigned", Op::LoadUnsigned(ACCESS, 0)),
     ("store_low", Op::StoreLow(ACCESS, 0)),
     ("atomic", Op::Atomic(AtomicOp::Exchange, ACCESS)),
     ("compare_exchange", Op::CompareExchange(ACCESS)),
@@ -128,7 +157,10 @@ const OPERATIONS: Words<Op> = &[
     ("stack_restore", Op::StackRestore),
     ("return_address", Op::ReturnAddress),
     ("frame_address", Op::FrameAddress),
+    ("is_constant", Op::IsConstant),
     ("barrier", Op::Barrier),
+    ("prefetch", Op::Prefetch(Prefetch::new(0))),
+    ("thread_pointer", Op::ThreadPointer),
     ("va_start", Op::VaStart),
     ("va_arg", Op::VaArg),
     ("va_arg_aggregate", Op::VaArgAggregate(Aggregate::new(0, Align::BYTE))),
@@ -140,6 +172,7 @@ const OPERATIONS: Words<Op> = &[
     ("indirect_jump", Op::IndirectJump),
     ("return", Op::Return),
     ("trap", Op::Trap),
+    ("trap_with", Op::TrapWith(0)),
     ("unreachable", Op::Unreachable),
 ];
 
@@ -148,7 +181,7 @@ pub(super) fn access_mut(op: &mut Op) -> Option<&mut Access> {
     use Op::*;
     match op {
         Load(access) | Store(access) | LoadSigned(access, _) | StoreLow(access, _) => Some(access),
-        Atomic(_, access) | CompareExchange(access) => Some(access),
+        LoadUnsigned(access, _) | Atomic(_, access) | CompareExchange(access) => Some(access),
         MemCopy(access) | MemMove(access) | MemSet(access) => Some(access),
         _ => None,
     }
@@ -192,6 +225,30 @@ pub(super) const ATOMIC_OPS: Words<AtomicOp> = &[
     ("or", AtomicOp::Or),
     ("xor", AtomicOp::Xor),
     ("nand", AtomicOp::Nand),
+    ("smin", AtomicOp::SMin),
+    ("smax", AtomicOp::SMax),
+    ("umin", AtomicOp::UMin),
+    ("umax", AtomicOp::UMax),
+    ("fadd", AtomicOp::FAdd),
+    ("fsub", AtomicOp::FSub),
+    ("fmin", AtomicOp::FMin),
+    ("fmax", AtomicOp::FMax),
+];
+
+pub(super) const REDUCTIONS: Words<Reduction> = &[
+    ("add", Reduction::Add),
+    ("mul", Reduction::Mul),
+    ("and", Reduction::And),
+    ("or", Reduction::Or),
+    ("xor", Reduction::Xor),
+    ("smin", Reduction::SMin),
+    ("smax", Reduction::SMax),
+    ("umin", Reduction::UMin),
+    ("umax", Reduction::UMax),
+    ("fadd", Reduction::FAdd),
+    ("fmul", Reduction::FMul),
+    ("fmin", Reduction::FMin),
+    ("fmax", Reduction::FMax),
 ];
 
 pub(super) const ORDERINGS: Words<Ordering> = &[
@@ -217,10 +274,41 @@ pub(super) const FUNCTION_ATTRIBUTES: Words<FunctionAttributes> = &[
     ("frame_pointer", FunctionAttributes::FRAME_POINTER),
     ("no_inline", FunctionAttributes::NO_INLINE),
     ("always_inline", FunctionAttributes::ALWAYS_INLINE),
+    ("interrupt", FunctionAttributes::INTERRUPT),
+    ("naked", FunctionAttributes::NAKED),
+    ("protect_stack", FunctionAttributes::PROTECT_STACK),
+    ("protect_stack_strong", FunctionAttributes::PROTECT_STACK_STRONG),
+    ("protect_stack_all", FunctionAttributes::PROTECT_STACK_ALL),
 ];
 
-pub(super) const CALL_ATTRIBUTES: Words<CallAttributes> =
-    &[("returns_twice", CallAttributes::RETURNS_TWICE), ("cold", CallAttributes::COLD)];
+pub(super) const EFFECTS: Words<Effects> =
+    &[("reads", Effects::READS), ("writes", Effects::WRITES), ("volatile", Effects::VOLATILE)];
+
+pub(super) const ASM_ROLES: Words<AsmRole> = &[
+    ("out", AsmRole::Output),
+    ("early_out", AsmRole::EarlyOutput),
+    ("in", AsmRole::Input),
+    ("tied", AsmRole::Tied(0)),
+    ("read", AsmRole::Read),
+    ("write", AsmRole::Write),
+    ("update", AsmRole::Update),
+];
+
+pub(super) const BUFFERS: Words<Buffer> =
+    &[("array", Buffer::Array), ("characters", Buffer::Characters)];
+
+pub(super) const TLS_MODELS: Words<TlsModel> = &[
+    ("general_dynamic", TlsModel::GeneralDynamic),
+    ("local_dynamic", TlsModel::LocalDynamic),
+    ("initial_exec", TlsModel::InitialExec),
+    ("local_exec", TlsModel::LocalExec),
+];
+
+pub(super) const CALL_ATTRIBUTES: Words<CallAttributes> = &[
+    ("returns_twice", CallAttributes::RETURNS_TWICE),
+    ("cold", CallAttributes::COLD),
+    ("no_builtin", CallAttributes::NO_BUILTIN),
+];
 
 pub(super) const LINKAGES: Words<Linkage> = &[
     ("private", Linkage::Private),
@@ -243,6 +331,8 @@ mod tests {
 
     #[test]
     fn every_flag_has_a_keyword() {
+        assert_eq!(union(EFFECTS), Effects::all());
+        assert_eq!(union(crate::text::debug::FLAGS), crate::debug::Flags::all());
         assert_eq!(union(HINTS), Hints::all());
         assert_eq!(union(FUNCTION_ATTRIBUTES), FunctionAttributes::all());
         assert_eq!(union(CALL_ATTRIBUTES), CallAttributes::all());

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::debug::DebugInfo;
 use crate::text::op_name;
 use crate::{Block, Function, Inst, Position, Symbol, Symbols, Type, Value};
 
@@ -13,41 +14,89 @@ pub struct VerifyError(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
-    symbol_name: String,
-    inst: Option<(Block, Inst, &'static str)>,
+    /// The file, the line and the column.
+    source: Option<String>,
+    /// `@` and a symbol's name, or a part of the debug information.
+    place: String,
+    /// The name of the operation, or of the builder's method.
+    operation: Option<&'static str>,
+    inst: Option<(Block, Inst)>,
     position: Position,
     fault: Fault,
 }
 
+/// A mistake in the use of the builder that leaves no instruction to find it in.
+#[derive(Clone, Debug)]
+pub(crate) struct Misuse {
+    pub(crate) method: &'static str,
+    pub(crate) position: Position,
+    pub(crate) fault: Fault,
+}
+
 impl VerifyError {
-    #[cold]
-    pub(super) fn in_symbol(symbols: &Symbols, symbol: Symbol, fault: Fault) -> Self {
-        let data = symbols.get(symbol);
+    fn new(place: String, position: Position, fault: Fault) -> Self {
         Self(Box::new(Details {
-            symbol_name: data.map_or_else(|| symbol.to_string(), |data| data.name().into()),
+            source: None,
+            place,
+            operation: None,
             inst: None,
-            position: data.map_or(Position::NONE, |data| data.position),
+            position,
             fault,
         }))
     }
 
     #[cold]
-    pub(super) fn at(mut self, function: &Function, inst: Inst) -> Self {
-        self.0.inst = Some((function.block_of(inst), inst, op_name(function.op(inst))));
-        if function.position(inst) != Position::NONE {
-            self.0.position = function.position(inst);
+    pub(super) fn in_symbol(symbols: &Symbols, symbol: Symbol, fault: Fault) -> Self {
+        match symbols.get(symbol) {
+            Some(data) => Self::new(format!("@{}", data.name()), data.position, fault),
+            None => Self::new(format!("@{symbol}"), Position::NONE, fault),
         }
+    }
+
+    /// A fault in the part of the debug information with this id.
+    #[cold]
+    pub(super) fn in_debug(id: impl fmt::Display, fault: Fault) -> Self {
+        Self::new(format!("debug {id}"), Position::NONE, fault)
+    }
+
+    #[cold]
+    pub(super) fn of_misuse(symbols: &Symbols, function: Symbol, misuse: &Misuse) -> Self {
+        Self::in_symbol(symbols, function, misuse.fault.clone())
+            .during(misuse.method, misuse.position)
+    }
+
+    #[cold]
+    pub(super) fn at(mut self, function: &Function, inst: Inst) -> Self {
+        self.0.inst = Some((function.block_of(inst), inst));
+        self.during(op_name(function.op(inst)), function.position(inst))
+    }
+
+    fn during(mut self, operation: &'static str, position: Position) -> Self {
+        let nearest = if position.offset().is_some() { position } else { self.0.position };
+        (self.0.operation, self.0.position) =
+            (Some(operation), nearest.with_location(position.location()));
         self
     }
 
-    /// The name of the function or other symbol at fault.
+    /// The same error, whose message starts with its place in the source if `debug` knows that and
+    /// it has no offset in an input. [`Verifier::module`](super::Verifier::module) does this itself.
+    pub fn with_source(mut self, debug: &DebugInfo) -> Self {
+        let id = self.0.position.location().filter(|_| self.0.position.offset().is_none());
+        self.0.source = id.and_then(|id| debug.try_location(id)).and_then(|at| {
+            let (_, file) = debug.files().nth(at.file.index())?;
+            Some(format!("{}:{}:{}", file.name, at.line, at.column))
+        });
+        self
+    }
+
+    /// The name of the function or other symbol at fault, or an empty string if none is.
     pub fn symbol_name(&self) -> &str {
-        &self.0.symbol_name
+        self.0.place.strip_prefix('@').unwrap_or_default()
     }
 
     /// The instruction at fault, if there is one.
     pub fn inst(&self) -> Option<Inst> {
-        self.0.inst.map(|(_, inst, _)| inst)
+        self.0.inst.map(|(_, inst)| inst)
     }
 
     /// Where the instruction, or else the symbol, came from.
@@ -63,12 +112,12 @@ impl VerifyError {
 
 impl fmt::Display for VerifyError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "in @{}: ", self.0.symbol_name)?;
-        match self.0.inst {
-            Some((block, inst, name)) if f.alternate() => write!(f, "{block}, {inst} `{name}`: ")?,
-            Some((.., name)) => write!(f, "`{name}`: ")?,
-            None => {}
+        self.0.source.iter().try_for_each(|source| write!(f, "{source}: "))?;
+        write!(f, "in {}: ", self.0.place)?;
+        if let Some((block, inst)) = self.0.inst.filter(|_| f.alternate()) {
+            write!(f, "{block}, {inst} ")?;
         }
+        self.0.operation.iter().try_for_each(|name| write!(f, "`{name}`: "))?;
         self.0.fault.fmt(f)
     }
 }

@@ -6,11 +6,13 @@
 use smallvec::SmallVec;
 
 use super::error::{count, require};
-use super::globals::{check_name, fits_pointer, kind};
+use super::globals::{check_name, fits_pointer, kind, shared_kind};
 use super::types::Rules;
 use super::{Fault, MAX_SIZE, VerifyError};
 use crate::analysis::{Cfg, Dominators};
-use crate::{Block, Def, Edge, Function, Inst, Op, SlotKind, SymbolKind, Symbols, Value};
+use crate::{
+    Block, Def, Edge, Function, FunctionAttributes, Inst, Op, SlotKind, SymbolKind, Symbols, Value,
+};
 
 /// Marks a value that the walk has not yet passed.
 const UNSEEN: u32 = u32::MAX;
@@ -75,6 +77,12 @@ impl Walk<'_> {
         self.rules.matching("parameter", function.params(function.entry()), signature.params())?;
         let is_all_named = signature.named_params().is_none_or(|n| n == signature.params().len());
         require(is_all_named, "a function's own signature lists only its named parameters")?;
+        if let Some(limit) = function.stack_limit() {
+            shared_kind(self.symbols, limit.symbol)?;
+        }
+        if function.attributes().contains(FunctionAttributes::INTERRUPT) {
+            require(signature.results().is_empty(), "an interrupt handler has no results")?;
+        }
 
         let mut frame_size = 0;
         for (_, slot) in function.slots() {
@@ -161,7 +169,15 @@ impl Walk<'_> {
         for &arg in args {
             self.check_use(block, arg)?;
         }
-        self.rules.instruction(op, args, self.function.results(inst))?;
+        if self.function.has_vectors() {
+            self.rules.maybe_lanewise(op, args, self.function.results(inst))?;
+        } else {
+            self.rules.instruction(op, args, self.function.results(inst))?;
+        }
+        if let Op::ThreadLocal(symbol) = op {
+            let data = self.symbols.get(symbol).ok_or(Fault::Unknown("symbol"))?;
+            require(data.thread_local.is_some(), "the symbol is not thread-local")?;
+        }
         if op.is_terminator() {
             require(inst == self.function.terminator(block), "a terminator ends its block")?;
             self.check_edges(block, op, args)?;
@@ -194,7 +210,8 @@ impl Walk<'_> {
                 "a constant address must fit a pointer",
             )?,
             Def::Wide(_) | Def::Undefined => {}
-            Def::Symbol(symbol, _) => _ = kind(self.symbols, symbol)?,
+            Def::Vector(id) => self.rules.constant_lanes(ty, function.try_vector(id))?,
+            Def::Symbol(symbol, _) => _ = shared_kind(self.symbols, symbol)?,
             Def::Slot(slot, _) if slot.index() < function.slots().len() => {}
             Def::Slot(..) => return Err(Fault::Unknown("slot")),
             Def::Routine(id) => {

@@ -1,5 +1,7 @@
 //! Checks symbols, data, aliases and initializers.
 
+use cranelift_entity::EntityRef;
+
 use super::error::require;
 use super::{Fault, MAX_SIZE, VerifyError};
 use crate::{
@@ -32,7 +34,11 @@ pub(super) fn check(module: &Module, pointer_size: u32) -> Result<(), VerifyErro
         let is_callable = !matches!(kind, SymbolKind::Data | SymbolKind::Label(_));
         require(is_callable, "a constructor or destructor is a function").map_err(blame(symbol))?;
     }
-    match find_alias_cycle(symbols) {
+    let target = |alias: Symbol| match symbols[alias].kind() {
+        SymbolKind::Alias(target, _) => Some(target),
+        _ => None,
+    };
+    match find_cycle(symbols.iter().len(), target) {
         Some(alias) => Err(blame(alias)(Fault::Rule("aliases form a cycle"))),
         None => Ok(()),
     }
@@ -40,6 +46,16 @@ pub(super) fn check(module: &Module, pointer_size: u32) -> Result<(), VerifyErro
 
 pub(super) fn kind(symbols: &Symbols, symbol: Symbol) -> Result<SymbolKind, Fault> {
     symbols.get(symbol).map(SymbolData::kind).ok_or(Fault::Unknown("symbol"))
+}
+
+/// As [`kind`], for a symbol that must have one address in all threads.
+pub(super) fn shared_kind(symbols: &Symbols, symbol: Symbol) -> Result<SymbolKind, Fault> {
+    let kind = kind(symbols, symbol)?;
+    require(
+        symbols[symbol].thread_local.is_none(),
+        "the address of a thread-local variable is no constant: use `thread_local`",
+    )?;
+    Ok(kind)
 }
 
 pub(super) fn check_name(name: &str) -> Result<(), Fault> {
@@ -52,6 +68,8 @@ fn check_symbol(data: &SymbolData, symbols: &Symbols) -> Result<(), Fault> {
     data.section.as_deref().map_or(Ok(()), check_name)?;
     let is_common = data.linkage == Linkage::Common;
     require(!is_common || data.kind() == SymbolKind::Data, "only data can be common")?;
+    let is_code = matches!(data.kind(), SymbolKind::Function | SymbolKind::Label(_));
+    require(!is_code || data.thread_local.is_none(), "only data can be thread-local")?;
     match data.kind() {
         SymbolKind::Undefined => require(
             matches!(data.linkage, Linkage::External | Linkage::Weak),
@@ -62,6 +80,10 @@ fn check_symbol(data: &SymbolData, symbols: &Symbols) -> Result<(), Fault> {
             let has_place = !matches!(kind, SymbolKind::Undefined | SymbolKind::Label(_))
                 && symbols[target].linkage != Linkage::Common;
             require(has_place, "an alias stands for a function or data that this module defines")?;
+            require(
+                data.thread_local.is_some() == symbols[target].thread_local.is_some(),
+                "an alias is thread-local just if what it stands for is",
+            )?;
             i32::try_from(offset).map(drop).or(Err(Fault::TooLarge("the offset")))
         }
         SymbolKind::Label(function) => require(
@@ -85,13 +107,13 @@ fn check_data(data: &Data, symbols: &Symbols, pointer_size: u32) -> Result<(), F
             DataItem::Zeros(_) => true,
             DataItem::Number { bytes, value } => check_size(bytes).map(|()| value == 0)?,
             DataItem::Address(symbol, offset) => {
-                kind(symbols, symbol)?;
+                shared_kind(symbols, symbol)?;
                 require(fits_pointer(offset, 8 * pointer_size), "an offset must fit a pointer")?;
                 false
             }
             DataItem::Distance { bytes, to, from, .. } => {
                 check_size(bytes)?;
-                let is_known = match (kind(symbols, to)?, kind(symbols, from)?) {
+                let is_known = match (shared_kind(symbols, to)?, shared_kind(symbols, from)?) {
                     (SymbolKind::Label(one), SymbolKind::Label(other)) => one == other,
                     (SymbolKind::Label(_) | SymbolKind::Undefined, _)
                     | (_, SymbolKind::Label(_) | SymbolKind::Undefined) => false,
@@ -114,15 +136,15 @@ pub(super) fn fits_pointer(number: i64, bits: u32) -> bool {
     (-1..=1).contains(&(number >> (bits - 1)))
 }
 
-fn find_alias_cycle(symbols: &Symbols) -> Option<Symbol> {
-    let mut reached_from = vec![None; symbols.iter().len()];
-    for (start, _) in symbols.iter() {
-        let mut symbol = start;
-        while let SymbolKind::Alias(target, _) = symbols[symbol].kind() {
-            match reached_from[symbol.index()].replace(start) {
-                Some(earlier) if earlier == start => return Some(symbol),
+/// One of `count` things from which `next` leads back to itself.
+pub(super) fn find_cycle<T: EntityRef>(count: usize, next: impl Fn(T) -> Option<T>) -> Option<T> {
+    let mut reached_from = vec![None; count];
+    for start in 0..count {
+        for link in std::iter::successors(Some(T::new(start)), |&link| next(link)) {
+            match reached_from[link.index()].replace(start) {
+                Some(earlier) if earlier == start => return Some(link),
                 Some(_) => break,
-                None => symbol = target,
+                None => {}
             }
         }
     }

@@ -1,10 +1,14 @@
 //! The verifier: the gate between whatever made the IR and the stages that trust it.
 
+mod asm;
+mod debug;
 mod error;
 mod flow;
 mod globals;
 mod types;
+mod vectors;
 
+pub(crate) use error::Misuse;
 pub use error::{Fault, VerifyError};
 
 use crate::{Function, Module, Symbols, Type};
@@ -48,16 +52,22 @@ impl Verifier {
     /// Checks a whole module.
     pub fn module(&self, module: &Module) -> Result<(), VerifyError> {
         self.globals(module)?;
-        module.functions().iter().try_for_each(|it| self.function(it, module.symbols()))
+        let checked =
+            module.functions().iter().try_for_each(|it| self.function(it, module.symbols()));
+        checked.map_err(|error| error.with_source(module.debug()))
     }
 
     /// Checks all of a module but its functions' bodies, which can then be checked in parallel.
     pub fn globals(&self, module: &Module) -> Result<(), VerifyError> {
-        globals::check(module, self.word.bits() / 8)
+        globals::check(module, self.word.bits() / 8)?;
+        debug::check(module)
     }
 
     /// Checks one function of the module that has these symbols.
     pub fn function(&self, function: &Function, symbols: &Symbols) -> Result<(), VerifyError> {
+        if let Some(misuse) = &function.misuse {
+            return Err(VerifyError::of_misuse(symbols, function.symbol(), misuse));
+        }
         flow::check(types::Rules::new(*self, function), symbols)
     }
 }

@@ -1,9 +1,11 @@
 //! Checks the types of one instruction's operands and results, and signatures.
 
 use super::error::{count, require};
-use super::{Fault, MAX_SIZE, Verifier};
+use super::globals::check_name;
+use super::{Fault, MAX_SIZE, Verifier, asm};
 use crate::{
-    Access, AtomicOp, Function, Op, Ordering, Param, Passing, Results, Signature, Type, Value,
+    Access, AtomicOp, Function, Name, Op, Ordering, Param, Passing, Results, Sig, Signature, Type,
+    Value,
 };
 
 type Result<T = ()> = std::result::Result<T, Fault>;
@@ -15,15 +17,17 @@ pub(super) struct Rules<'a> {
     /// What [`Self::ty`] gives for a pointer: the word, once the two are interchangeable.
     pub(super) pointer: Type,
     pub(super) legalized: bool,
+    /// Whether [`Self::ty`] gives the type of a vector's lanes.
+    pub(super) by_lane: bool,
 }
 
 #[inline]
-fn suitable(holds: bool, found: Type, expected: &'static str) -> Result<Type> {
+pub(super) fn suitable(holds: bool, found: Type, expected: &'static str) -> Result<Type> {
     if holds { Ok(found) } else { Err(Fault::Unsuitable { found, expected }) }
 }
 
 #[inline]
-fn int(ty: Type) -> Result<Type> {
+pub(super) fn int(ty: Type) -> Result<Type> {
     suitable(ty.is_int(), ty, "an integer")
 }
 
@@ -34,17 +38,34 @@ fn float(ty: Type) -> Result<Type> {
 
 impl<'a> Rules<'a> {
     pub(super) fn new(Verifier { word, legalized }: Verifier, function: &'a Function) -> Self {
-        Self { function, word, pointer: if legalized { word } else { Type::PTR }, legalized }
+        Self {
+            function,
+            word,
+            pointer: if legalized { word } else { Type::PTR },
+            legalized,
+            by_lane: false,
+        }
     }
 
     #[inline]
-    fn canonical(&self, ty: Type) -> Type {
+    pub(super) fn canonical(&self, ty: Type) -> Type {
         if ty.is_pointer() { self.pointer } else { ty }
     }
 
     #[inline]
     pub(super) fn ty(&self, value: Value) -> Type {
-        self.canonical(self.function.ty(value))
+        let ty = self.function.ty(value);
+        self.canonical(if self.by_lane { ty.lane() } else { ty })
+    }
+
+    #[inline]
+    pub(super) fn operand(&self, args: &[Value], index: usize) -> Result<Type> {
+        args.get(index).map(|&arg| self.ty(arg)).ok_or(Fault::Rule("an operand is missing"))
+    }
+
+    #[inline]
+    pub(super) fn result(&self, results: &Results) -> Result<Type> {
+        results.clone().next().map(|it| self.ty(it)).ok_or(Fault::Rule("the result is missing"))
     }
 
     #[inline]
@@ -86,7 +107,13 @@ impl<'a> Rules<'a> {
 
     /// Checks the number and the types of both the operands and the results.
     #[inline(always)]
-    fn exactly(&self, args: &[Value], results: Results, takes: &[Type], gives: &[Type]) -> Result {
+    pub(super) fn exactly(
+        &self,
+        args: &[Value],
+        results: Results,
+        takes: &[Type],
+        gives: &[Type],
+    ) -> Result {
         let is_right = args.len() == takes.len()
             && results.len() == gives.len()
             && (0..takes.len()).all(|index| self.ty(args[index]) == takes[index])
@@ -113,18 +140,18 @@ impl<'a> Rules<'a> {
         suitable(ty == self.word || self.legalized, int(ty)?, "an integer as wide as a pointer")
     }
 
+    /// The words that hold a float or a vector.
+    fn words_of(&self, ty: Type) -> Result<Vec<Type>> {
+        suitable(ty.is_float() || ty.is_vector(), ty, "a float or a vector")?;
+        let bits = self.word.bits();
+        Ok(vec![self.word; ty.bits_with(bits).div_ceil(bits) as usize])
+    }
+
     #[inline(always)]
     pub(super) fn instruction(&self, op: Op, args: &[Value], results: Results) -> Result {
         use Op::*;
         let (pointer, flag) = (self.pointer, Type::I1);
-        let arg = |index: usize| match args.get(index) {
-            Some(&arg) => Ok(self.ty(arg)),
-            None => Err(Fault::Rule("an operand is missing")),
-        };
-        let result = || match results.clone().next() {
-            Some(result) => Ok(self.ty(result)),
-            None => Err(Fault::Rule("the result is missing")),
-        };
+        let (arg, result) = (|index| self.operand(args, index), || self.result(&results));
         macro_rules! is {
             ($takes:expr => $gives:expr) => {
                 self.exactly(args, results.clone(), &$takes, &$gives)
@@ -156,6 +183,11 @@ impl<'a> Rules<'a> {
                 is!(vec![word; 2 * half] => gives)
             }
             WideSMul | WideUMul => self.word(arg(0)?).and_then(|ty| is!([ty; 2] => [ty; 2])),
+            Split => is!([arg(0)?] => self.words_of(arg(0)?)?),
+            Join => is!(self.words_of(result()?)? => [result()?]),
+            Vector | Splat | ExtractLane | InsertLane | Shuffle | Reduce(_) => {
+                self.on_lanes(op, args, results)
+            }
 
             FAdd | FSub | FMul | FDiv | FRem | FMin | FMax | FCopySign => {
                 float(arg(0)?).and_then(|ty| is!([ty, ty] => [ty]))
@@ -187,8 +219,8 @@ impl<'a> Rules<'a> {
             FToS | FToU => is!([float(arg(0)?)?] => [int(result()?)?]),
             Bitcast => {
                 let (from, to) = (arg(0)?, result()?);
-                let is_pair = from.bits() == to.bits() && from != to;
-                require(is_pair, "it is between an integer and a float of the same width")?;
+                let is_pair = from.bits() == to.bits() && from.bits() != 0 && from != to;
+                require(is_pair, "it is between two types of the same width, with no pointers")?;
                 is!([from] => [to])
             }
             PtrToInt => is!([pointer] => [int(result()?)?]),
@@ -197,13 +229,14 @@ impl<'a> Rules<'a> {
             Offset => is!([pointer, int(arg(1)?)?] => [pointer]),
             Load(access) => is!([pointer] => [self.accessed(op, access, result()?)?]),
             Store(access) => is!([pointer, self.accessed(op, access, arg(1)?)?] => []),
-            LoadSigned(access, bytes) => {
+            LoadSigned(access, bytes) | LoadUnsigned(access, bytes) => {
                 is!([pointer] => [self.part(op, access, bytes, result()?)?])
             }
             StoreLow(access, bytes) => is!([pointer, self.part(op, access, bytes, arg(1)?)?] => []),
             Atomic(kind, access) => {
                 let ty = self.accessed(op, access, arg(1)?)?;
-                is!([pointer, if kind == AtomicOp::Exchange { ty } else { int(ty)? }] => [ty])
+                let check = if kind.is_float() { float } else { int };
+                is!([pointer, if kind == AtomicOp::Exchange { ty } else { check(ty)? }] => [ty])
             }
             CompareExchange(access) => {
                 let ty = self.accessed(op, access, arg(1)?)?;
@@ -220,23 +253,44 @@ impl<'a> Rules<'a> {
                 is!([pointer, source, int(arg(2)?)?] => [])
             }
             Alloca(_) => is!([int(arg(0)?)?] => [pointer]),
-            StackSave | ReturnAddress | FrameAddress => is!([] => [pointer]),
+            IsConstant => is!([arg(0)?] => [Type::I1]),
+            StackSave | ReturnAddress | FrameAddress | ThreadLocal(_) | ThreadPointer => {
+                is!([] => [pointer])
+            }
             StackRestore | IndirectJump => is!([pointer] => []),
             Barrier => {
                 count("results", results.len(), args.len())?;
                 self.all("result", results, args.iter().map(|&arg| self.ty(arg)))
             }
 
-            Call(sig) if sig.index() < self.function.sig_count() => {
-                let signature = self.function.sig(sig);
-                suitable(arg(0)? == pointer, arg(0)?, "a pointer to call")?;
-                self.signature(signature)?;
-                self.matching("argument", &args[1..], signature.params())?;
+            Prefetch(prefetch) => {
+                require(prefetch.locality <= 3, "the locality is from 0 to 3")?;
+                is!([pointer] => [])
+            }
+            Asm(id, effects) => {
+                let asm = self.function.try_asm(id).filter(|asm| asm.effects() == effects);
+                let asm = asm.ok_or(Fault::Unknown("piece of assembly"))?;
+                // By then an operand may be several words.
+                if self.legalized { Ok(()) } else { asm::check(self, asm, args, results) }
+            }
+            Intrinsic(name, _) => self.name(name),
+            ReadRegister(name) => self.name(name).and(is!([] => [result()?])),
+            WriteRegister(name) => self.name(name).and(is!([arg(0)?] => [])),
+
+            Call(sig) => {
+                let signature = self.call(sig, arg(0)?, &args[1..])?;
                 count("results", results.len(), signature.results().len())?;
                 let types = signature.results().iter().map(|result| self.canonical(result.ty()));
                 self.all("result", results, types)
             }
-            Call(_) => Err(Fault::Unknown("signature")),
+            TailCall(sig) => {
+                let gives = self.call(sig, arg(0)?, &args[1..])?.results();
+                require(
+                    gives == self.function.signature().results(),
+                    "the callee's results must be those of this function",
+                )?;
+                count("results", results.len(), 0)
+            }
             VaStart => {
                 let is_variadic = self.function.signature().named_params().is_some();
                 require(is_variadic, "the function is not variadic")?;
@@ -249,7 +303,7 @@ impl<'a> Rules<'a> {
             VaArgAggregate(_) => is!([pointer] => [pointer]),
             VaCopy => is!([pointer, pointer] => []),
 
-            Jump | Trap | Unreachable => is!([] => []),
+            Jump | Trap | TrapWith(_) | Unreachable => is!([] => []),
             Branch => is!([flag] => []),
             Switch => is!([int(arg(0)?)?] => []),
             JumpTable => is!([self.word(arg(0)?)?] => []),
@@ -258,6 +312,22 @@ impl<'a> Rules<'a> {
                 self.matching("operand", args, self.function.signature().results())
             }
         }
+    }
+
+    fn name(&self, name: Name) -> Result {
+        check_name(self.function.try_name(name).ok_or(Fault::Unknown("name"))?)
+    }
+
+    /// Checks what both kinds of call have in common.
+    fn call(&self, sig: Sig, callee: Type, args: &[Value]) -> Result<&'a Signature> {
+        if sig.index() >= self.function.sig_count() {
+            return Err(Fault::Unknown("signature"));
+        }
+        let signature = self.function.sig(sig);
+        suitable(callee == self.pointer, callee, "a pointer to call")?;
+        self.signature(signature)?;
+        self.matching("argument", args, signature.params())?;
+        Ok(signature)
     }
 
     /// Checks that memory can be accessed in this way for a value of type `ty`, and gives that.
@@ -269,13 +339,20 @@ impl<'a> Rules<'a> {
                 Err(Fault::Rule("it needs a memory order"))
             }
             (_, None) => Ok(ty),
-            (Op::Load(_) | Op::LoadSigned(..), Some(Release | AcquireRelease))
+            (
+                Op::Load(_) | Op::LoadSigned(..) | Op::LoadUnsigned(..),
+                Some(Release | AcquireRelease),
+            )
             | (Op::Store(_) | Op::StoreLow(..), Some(Acquire | AcquireRelease)) => {
                 Err(Fault::Rule("a load cannot release, and a store cannot acquire"))
             }
             _ => {
                 let is_whole = matches!(ty.bits_with(self.word.bits()), 8 | 16 | 32 | 64 | 128);
-                suitable(is_whole, ty, "1, 2, 4, 8 or 16 bytes for an atomic access")
+                suitable(
+                    is_whole && !ty.is_vector(),
+                    ty,
+                    "a scalar of 1, 2, 4, 8 or 16 bytes for an atomic access",
+                )
             }
         }
     }
@@ -296,6 +373,10 @@ impl<'a> Rules<'a> {
             size += u64::from(ty.bits().div_ceil(8)) + 16;
             match param.passing() {
                 Passing::Plain => {}
+                Passing::Joined => require(
+                    index != 0 && index != params.len(),
+                    "nothing comes before a joined value",
+                )?,
                 Passing::SignExtended | Passing::ZeroExtended => _ = int(ty)?,
                 Passing::ByValue(aggregate) | Passing::ResultPlace(aggregate) => {
                     suitable(ty == self.pointer, ty, "a pointer to the aggregate")?;

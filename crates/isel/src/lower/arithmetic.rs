@@ -69,7 +69,7 @@ impl Lowering<'_> {
         {
             return Ok(Some(self.editor.compare(condition, top_left, top_right)));
         }
-        if !condition.is_signed() && self.context.target.supports(Op::WideCmp(condition)) {
+        if self.context.target.supports(Op::WideCmp(condition)) {
             return Ok(None);
         }
         let [decided, undecided] =

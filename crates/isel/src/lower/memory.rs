@@ -1,7 +1,7 @@
-//! Expands block copies and fills, and the atomic accesses that one instruction cannot make.
+//! Sorts out the accesses that need lowering, and expands block copies and fills.
 
 use smallvec::{SmallVec, smallvec};
-use tombolo_ir::{Access, Align, AtomicOp, Hints, Op, Ordering, Signature, SlotData, Type, Value};
+use tombolo_ir::{Access, Align, Hints, Op, Signature, Type, Value};
 
 use super::{Lowering, Values, int};
 use crate::Error;
@@ -20,9 +20,10 @@ impl Lowering<'_> {
             Op::Store(access) if self.is_native(access, self.editor.ty(args[1])) => {
                 return Ok(None);
             }
-            Op::LoadSigned(access, bytes) => {
+            Op::LoadSigned(access, bytes) | Op::LoadUnsigned(access, bytes) => {
                 let narrow = self.emit(Op::Load(access), args, int(8 * u32::from(bytes))?)?;
-                smallvec![self.editor.emit(Op::SExt, &[narrow], ty)]
+                let extend = if matches!(op, Op::LoadSigned(..)) { Op::SExt } else { Op::ZExt };
+                smallvec![self.editor.emit(extend, &[narrow], ty)]
             }
             Op::StoreLow(access, bytes) => {
                 let args = [args[0], self.field(args[1], 0, int(8 * u32::from(bytes))?)];
@@ -31,43 +32,8 @@ impl Lowering<'_> {
                 }
                 Values::new()
             }
-            Op::Load(access) => smallvec![self.call_atomic("load", access, args, ty, Some(ty))?[0]],
-            Op::Store(access) => {
-                self.call_atomic("store", access, args, self.editor.ty(args[1]), None)?
-            }
-            Op::Atomic(update, access) => {
-                let name = match update {
-                    AtomicOp::Exchange => "exchange",
-                    AtomicOp::Add => "fetch_add",
-                    AtomicOp::Sub => "fetch_sub",
-                    AtomicOp::And => "fetch_and",
-                    AtomicOp::Or => "fetch_or",
-                    AtomicOp::Xor => "fetch_xor",
-                    AtomicOp::Nand => "fetch_nand",
-                    _ => {
-                        return Err(Error::unsupported(format!(
-                            "the atomic operation `{update:?}`"
-                        )));
-                    }
-                };
-                self.call_atomic(name, access, args, ty, Some(ty))?
-            }
-            Op::CompareExchange(access) => {
-                let cell = Access::new(self.word_align());
-                let slot = SlotData::new(self.padded(ty).bits() / 8, cell.align());
-                let function = self.editor.function_mut();
-                let slot = function.add_slot(slot);
-                let expected = function.slot_address(slot, 0);
-                self.editor.store(args[1], expected, 0, cell);
-                // The routine takes an order for success and one for failure. The strongest is safe.
-                let order = self.editor.number(Type::I32, memory_model(Ordering::Sequential));
-                let args = [args[0], expected, args[2], order];
-                let access = access.atomic(Ordering::Sequential);
-                let stored =
-                    self.call_atomic("compare_exchange", access, &args, ty, Some(Type::I1))?[0];
-                smallvec![self.editor.load(ty, expected, 0, cell), stored]
-            }
-            _ => unreachable!("{op:?} is not an access"),
+            Op::Store(_) => self.atomic(op, args, self.editor.ty(args[1]))?,
+            _ => self.atomic(op, args, ty)?,
         }))
     }
 
@@ -76,33 +42,6 @@ impl Lowering<'_> {
             let bytes = self.bits(ty).div_ceil(8);
             bytes.is_power_of_two() && bytes <= access.align().min(self.word_align()).bytes()
         }
-    }
-
-    /// Calls one of libatomic's routines for values of type `ty`.
-    fn call_atomic(
-        &mut self,
-        name: &str,
-        access: Access,
-        args: &[Value],
-        ty: Type,
-        result: Option<Type>,
-    ) -> Result<Values, Error> {
-        let bits = self.bits(ty);
-        if !matches!(bits, 8 | 16 | 32 | 64)
-            || access.align().bytes() < (bits / 8).min(self.word_align().bytes())
-        {
-            let align = access.align().bytes();
-            return Err(Error::unsupported(format!("an atomic `{ty}` that is aligned to {align}")));
-        }
-        let mut args = Values::from_slice(args);
-        args.push(
-            self.editor
-                .number(Type::I32, memory_model(access.ordering().unwrap_or(Ordering::Sequential))),
-        );
-        let signature = Signature::new(args.iter().map(|&arg| self.editor.ty(arg)), result);
-        let callee =
-            self.editor.function_mut().routine_address(&format!("__atomic_{name}_{}", bits / 8));
-        self.call(callee, &signature, &args, Hints::empty())
     }
 
     pub(super) fn word_align(&self) -> Align {
@@ -147,8 +86,7 @@ impl Lowering<'_> {
             };
             let signature =
                 Signature::new([Type::PTR, self.editor.ty(source), self.word], None::<Type>);
-            let callee = self.editor.function_mut().routine_address(name);
-            return self.call(callee, &signature, &[to, source, size], hints).map(drop);
+            return self.call_named(name, signature, &[to, source, size], hints).map(drop);
         };
         let mut loaded = Values::new();
         for &(offset, ty) in &pieces {
@@ -170,6 +108,7 @@ impl Lowering<'_> {
 
     /// The offsets and types of aligned accesses that cover `size` bytes, if `limit` are enough.
     fn pieces(&self, size: i64, align: Align, limit: usize) -> Option<SmallVec<[(i32, Type); 16]>> {
+        let align = if self.context.target.allows_unaligned() { self.word_align() } else { align };
         let (size, widest) = (u32::try_from(size).ok()?, align.min(self.word_align()).bytes());
         let (mut pieces, mut offset) = (SmallVec::new(), 0);
         while offset < size && pieces.len() < limit {
@@ -186,16 +125,5 @@ impl Lowering<'_> {
             pattern = self.insert(Some(pattern), pattern, filled, ty);
         }
         pattern
-    }
-}
-
-/// The number by which libatomic knows an order.
-fn memory_model(ordering: Ordering) -> i64 {
-    match ordering {
-        Ordering::Relaxed => 0,
-        Ordering::Acquire => 2,
-        Ordering::Release => 3,
-        Ordering::AcquireRelease => 4,
-        Ordering::Sequential => 5,
     }
 }

@@ -3,24 +3,28 @@
 //!
 //! Types stay as they are, so each expansion is written once for every width. What is left for the
 //! [second half](crate::words) is plain arithmetic, shifts by constants, casts, loads and stores on
-//! integers of any width, and the rest on words. Floats are only moved.
+//! integers of any width, the target's own operations on floats, and the rest on words.
 //!
 //! One walk. An expansion may use operations that need expanding in turn, but only simpler ones.
 
 mod arithmetic;
+mod assembly;
+mod atomics;
 mod bits;
 mod calls;
 mod division;
 mod floats;
 mod memory;
+mod protector;
 mod stack;
 
 pub(crate) use calls::Interfaces;
 
 use smallvec::{SmallVec, smallvec};
-use tombolo_ir::{Function, Hints, Inst, Op, Type, Value};
+use tombolo_ir::{Block, Edge, Function, Hints, Inst, Op, Type, Value};
 use tombolo_opt::{Editor, Rewrite};
 
+use crate::words::works_on_lanes;
 use crate::{Context, Error};
 
 type Values = SmallVec<[Value; 4]>;
@@ -40,6 +44,7 @@ pub(crate) fn lower(context: Context<'_>, function: &mut Function) -> Result<Int
         lowering.editor.open(block, &mut insts);
         if block == lowering.editor.function().entry() {
             lowering.enter()?;
+            lowering.protect_stack();
         }
         for &inst in &insts {
             lowering.editor.stand_for(inst);
@@ -71,13 +76,27 @@ impl Lowering<'_> {
         let function = self.editor.function();
         let op = function.op(inst);
         // Most instructions need nothing, and should find that out quickly.
-        if is_always_legal(op) {
+        let is_narrow = || function.ty(function.args(inst)[0]).bits() <= self.word.bits();
+        let is_legal = match op {
+            Op::Load(access) | Op::Store(access) => access.ordering().is_none(),
+            Op::ICmp(_) | Op::Shl | Op::LShr | Op::AShr => is_narrow(),
+            _ => is_always_legal(op),
+        };
+        if is_legal {
             return Ok(Rewrite::Keep);
         }
         let args = Values::from_slice(function.args(inst));
         let (results, hints) = (function.results(inst), function.hints(inst));
         let ty = results.clone().next().map_or(self.word, |result| function.ty(result));
-        let Some(values) = self.expand(op, &args, ty, hints)? else { return Ok(Rewrite::Keep) };
+        // What is left of operations on vectors is the target's own.
+        if works_on_lanes(op) && (ty.is_vector() || function.ty(args[0]).is_vector()) {
+            return Ok(Rewrite::Keep);
+        }
+        let values = match op {
+            Op::Asm(id, _) => Some(self.assembly(inst, id)?),
+            _ => self.expand(op, &args, ty, hints)?,
+        };
+        let Some(values) = values else { return Ok(Rewrite::Keep) };
         results.zip(values).for_each(|(old, new)| self.editor.replace(old, new));
         Ok(Rewrite::Remove)
     }
@@ -109,8 +128,8 @@ impl Lowering<'_> {
             }
             FAdd | FSub | FMul | FDiv | FRem | FMin | FMax | FCopySign | FMulAdd | Fma | FNeg
             | FAbs | FSqrt | FFloor | FCeil | FRoundToZero | FRound | FRoundEven | FCmp(_)
-            | FConvert | SToF | UToF | FToS | FToU => Some(smallvec![self.soften(op, args, ty)?]),
-            Load(_) | Store(_) | LoadSigned(..) | StoreLow(..) | Atomic(..)
+            | FConvert | SToF | UToF | FToS | FToU => one(self.float(op, args, ty)?),
+            Load(_) | Store(_) | LoadSigned(..) | LoadUnsigned(..) | StoreLow(..) | Atomic(..)
             | CompareExchange(_) | Fence(_) => self.access(op, args, ty)?,
             MemCopy(_) | MemMove(_) | MemSet(_) => {
                 self.block_operation(op, [args[0], args[1], args[2]], hints)?;
@@ -118,13 +137,25 @@ impl Lowering<'_> {
             }
             Call(sig) => {
                 let signature = self.editor.function().sig(sig).clone();
-                Some(self.call(args[0], &signature, &args[1..], hints)?)
+                match self.square_root(args[0], &signature, &args[1..])? {
+                    Some(root) => Some(smallvec![root]),
+                    None => Some(self.call(args[0], &signature, &args[1..], hints)?),
+                }
             }
+            TailCall(sig) => {
+                let signature = self.editor.function().sig(sig).clone();
+                self.check_guard()?;
+                self.tail_call(args[0], &signature, &args[1..])?;
+                Some(Values::new())
+            }
+            IsConstant => Some(smallvec![self.editor.number(Type::I1, 0)]),
+            Prefetch(_) => (!self.context.target.supports(op)).then(Values::new),
             Return => {
+                self.check_guard()?;
                 self.leave(args)?;
                 Some(Values::new())
             }
-            VaStart | VaArg | VaArgAggregate(_) | VaCopy => Some(self.variadic(op, args, ty)),
+            VaStart | VaArg | VaArgAggregate(_) | VaCopy => Some(self.variadic(op, args, ty)?),
             _ => return Err(Error::unsupported(format!("the operation `{op:?}`"))),
         })
     }
@@ -140,6 +171,47 @@ impl Lowering<'_> {
     /// Like [`Self::emit`], for a result that has the type of the first operand.
     fn apply(&mut self, op: Op, args: &[Value]) -> Result<Value, Error> {
         self.emit(op, args, self.editor.ty(args[0]))
+    }
+
+    /// The bits of `value` as a `ty`, cut short or with zeros above.
+    fn reinterpret(&mut self, value: Value, ty: Type) -> Value {
+        let from = self.editor.ty(value);
+        if from == ty {
+            return value;
+        }
+        let [source, destination] = [from, ty].map(|it| Type::int(self.bits(it)).expect("a width"));
+        let integer = match from {
+            _ if from.is_int() => value,
+            _ if from.is_pointer() => self.editor.emit(Op::PtrToInt, &[value], source),
+            _ => self.editor.emit(Op::Bitcast, &[value], source),
+        };
+        let integer = self.editor.resize(Op::ZExt, integer, destination);
+        match ty {
+            _ if ty.is_int() => integer,
+            _ if ty.is_pointer() => self.editor.emit(Op::IntToPtr, &[integer], ty),
+            _ => self.editor.emit(Op::Bitcast, &[integer], ty),
+        }
+    }
+
+    /// A new block that has the edges of the one at hand, to take the rest of its instructions.
+    fn rest_of_block(&mut self) -> Block {
+        let (block, rest) = (self.editor.block(), self.editor.function_mut().add_block());
+        self.editor.function_mut().move_edges(block, rest);
+        rest
+    }
+
+    /// Ends the block at hand, and turns to `next`.
+    fn leave_block(
+        &mut self,
+        op: Op,
+        args: &[Value],
+        edges: impl IntoIterator<Item = Edge>,
+        next: Block,
+    ) {
+        let block = self.editor.block();
+        self.editor.emit_exactly(op, args, &[]);
+        self.editor.function_mut().set_edges(block, edges);
+        self.editor.switch_to(next);
     }
 
     /// The `ty` that starts `shift` bits up in the integer `value`.
@@ -169,12 +241,15 @@ impl Lowering<'_> {
     }
 }
 
+#[inline]
 fn is_always_legal(op: Op) -> bool {
     use Op::*;
     matches!(op, Add | Sub | Mul | And | Or | Xor | Select | Offset | Barrier)
         || matches!(op, ZExt | SExt | Trunc | Bitcast | PtrToInt | IntToPtr)
         || matches!(op, Alloca(_) | StackSave | StackRestore | ReturnAddress | FrameAddress)
-        || matches!(op, Jump | Branch | JumpTable | IndirectJump | Trap | Unreachable)
+        || matches!(op, Jump | Branch | JumpTable | IndirectJump | Trap | TrapWith(_) | Unreachable)
+        || matches!(op, ThreadLocal(_) | ThreadPointer | Intrinsic(..))
+        || matches!(op, ReadRegister(_) | WriteRegister(_))
 }
 
 /// The integer of this width, which an expansion needs.
@@ -186,8 +261,10 @@ fn int(bits: u32) -> Result<Type, Error> {
 /// libgcc's name for a type, as in `__divdi3`.
 fn mode(ty: Type) -> &'static str {
     match (ty.is_float(), ty.bits()) {
+        (true, 16) => "hf",
         (true, 32) => "sf",
-        (true, _) => "df",
+        (true, 64) => "df",
+        (true, _) => "tf",
         (false, 32) => "si",
         (false, 64) => "di",
         (false, _) => "ti",

@@ -5,7 +5,10 @@ use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
 use tombolo_ir::analysis::normalize;
-use tombolo_ir::{Align, Def, Function, Inst, Op, Slot, SlotKind, Type, Value};
+use tombolo_ir::{
+    Access, Align, Def, Edge, Function, Inst, IntCondition, Op, Slot, SlotKind, StackLimit, Type,
+    Value,
+};
 use tombolo_opt::{Editor, Rewrite};
 
 use crate::Context;
@@ -20,6 +23,12 @@ pub(super) fn finish(context: Context<'_>, function: &mut Function, outgoing: Op
         .collect();
     if outgoing.is_none() && over_aligned.is_empty() {
         return;
+    }
+    // An `alloca` takes over all that is reserved for arguments, so no slot may lie in the padding.
+    let reserved = outgoing.unwrap_or(0).next_multiple_of(stack_align.bytes());
+    let arguments = function.slots().find(|(_, data)| data.kind == SlotKind::Outgoing);
+    if let Some((slot, _)) = arguments.filter(|_| outgoing.is_some()) {
+        function.slot_mut(slot).size = reserved;
     }
     normalize(function);
     let (blocks, word) = (function.blocks(), context.word());
@@ -38,7 +47,6 @@ pub(super) fn finish(context: Context<'_>, function: &mut Function, outgoing: Op
             rebase_operands(editor, inst, &bases);
             let Op::Alloca(align) = editor.function().op(inst) else { return Ok(Rewrite::Keep) };
             let size = editor.resize(Op::ZExt, editor.function().args(inst)[0], word);
-            let reserved = outgoing.unwrap_or(0).next_multiple_of(stack_align.bytes());
             let address = allocate(editor, size, align.max(stack_align), reserved);
             editor.replace(editor.function().result(inst), address);
             Ok(Rewrite::Remove)
@@ -88,10 +96,37 @@ fn allocate(editor: &mut Editor<'_>, size: Value, align: Align, reserved: u32) -
     let end = editor.offset(stack, reserved as i32);
     let end = editor.emit(Op::PtrToInt, &[end], editor.ty(size));
     let start = editor.binary(Op::Sub, end, size);
+    if let Some(limit) = editor.function().stack_limit() {
+        check_limit(editor, limit, end, size, align.bytes() - 1 + reserved);
+    }
     let start = round_down(editor, start, align);
     let stack = editor.offset(start, -(reserved as i32));
     editor.emit_exactly(Op::StackRestore, &[stack], &[]);
     start
+}
+
+/// Traps unless `size` bytes and `extra` more fit between the limit and `end`.
+fn check_limit(editor: &mut Editor<'_>, limit: StackLimit, end: Value, size: Value, extra: u32) {
+    let word = editor.ty(size);
+    let address = editor.function_mut().symbol_address(limit.symbol, 0);
+    let lowest = if limit.is_stored {
+        editor.load(word, address, 0, Access::new(Align::of((word.bits() / 8).into())))
+    } else {
+        editor.emit(Op::PtrToInt, &[address], word)
+    };
+    let lowest = editor.with_number(Op::Add, lowest, extra.into());
+    let room = editor.binary(Op::Sub, end, lowest);
+    let has_room = editor.compare(IntCondition::Uge, end, lowest);
+    let is_enough = editor.compare(IntCondition::Uge, room, size);
+    let fits = editor.binary(Op::And, has_room, is_enough);
+    editor.emit_exactly(Op::Branch, &[fits], &[]);
+    let block = editor.block();
+    let function = editor.function_mut();
+    let (rest, trap) = (function.add_block(), function.add_block());
+    function.move_edges(block, rest);
+    function.set_edges(block, [Edge::new(rest, &[]), Edge::new(trap, &[])]);
+    function.append(trap, Op::TrapWith(limit.code), &[], &[]);
+    editor.switch_to(rest);
 }
 
 fn round_down(editor: &mut Editor<'_>, address: Value, align: Align) -> Value {

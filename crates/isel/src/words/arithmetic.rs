@@ -207,14 +207,19 @@ impl Splitter<'_> {
             && self.is_zero(right[right.len() - 1])
             && left.len() == 2
         {
-            return self.editor.compare(condition, left[0], right[0]);
+            return self.editor.compare(condition.unsigned(), left[0], right[0]);
         }
         let args: Words = left.into_iter().chain(right).collect();
         self.editor.emit_exactly(Op::WideCmp(condition), &args, &[Type::I1]).at(0)
     }
 
     /// Either extension keeps equality and the unsigned order, so take the one that costs less.
-    fn cheapest_extension(&mut self, condition: IntCondition, left: Value, right: Value) -> Op {
+    pub(super) fn cheapest_extension(
+        &mut self,
+        condition: IntCondition,
+        left: Value,
+        right: Value,
+    ) -> Op {
         let ty = self.editor.ty(left);
         let bits = self.top_bits(ty);
         if condition.is_signed() || bits == self.word.bits() {

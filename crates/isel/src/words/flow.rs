@@ -20,16 +20,16 @@ impl Splitter<'_> {
             .flat_map(|edge| function.params(edge.target))
             .copied()
             .collect();
-        let sign_extended = narrow::sign_extended_params(function);
+        let extended = narrow::extended_params(function, self.signed_loads.as_ref());
         let entry_params = Words::from_slice(function.params(function.entry()));
         for block in blocks {
             let old_params = Words::from_slice(self.editor.function().params(block));
             self.editor.function_mut().set_params(block, &[]);
             for old in old_params {
-                let count = self.word_count(self.editor.ty(old));
-                let words: Words = (0..count)
-                    .map(|_| self.editor.function_mut().add_param(block, self.word))
-                    .collect();
+                let ty = self.editor.ty(old);
+                let (count, part) = (self.word_count(ty), self.context.part_type(ty));
+                let words: Words =
+                    (0..count).map(|_| self.editor.function_mut().add_param(block, part)).collect();
                 self.define(old, &words);
             }
         }
@@ -43,7 +43,10 @@ impl Splitter<'_> {
             let facts = match self.editor.ty(param) {
                 // Edges clear the upper bits of a truth value.
                 Type::I1 => Facts::zero_extended(self.word, 1),
-                ty if sign_extended.contains(&param) => Facts::sign_extended(self.word, ty.bits()),
+                ty if extended.contains(&param) && self.signed_loads.is_some() => {
+                    Facts::zero_extended(self.word, ty.bits())
+                }
+                ty if extended.contains(&param) => Facts::sign_extended(self.word, ty.bits()),
                 _ => Facts::unknown(self.word),
             };
             self.words(param).into_iter().for_each(|word| self.note_argument(word, facts));
@@ -108,8 +111,8 @@ impl Splitter<'_> {
     }
 
     pub(super) fn signature_of_words(&self, signature: &Signature) -> Signature {
-        let words = |params: &[Param]| std::iter::repeat_n(self.word, params.len());
-        Signature::new(words(signature.params()), words(signature.results()))
+        let part = |param: &Param| self.context.part_type(param.ty());
+        Signature::new(signature.params().iter().map(part), signature.results().iter().map(part))
             .with_attributes(signature.attributes())
     }
 
@@ -119,11 +122,14 @@ impl Splitter<'_> {
         words.extend(
             args[1..].iter().zip(signature.params()).map(|(&arg, &param)| self.passed(arg, param)),
         );
-        let results = self.emit_words(Op::Call(sig), &words, signature.results().len());
+        let (op, lowered) = (self.editor.function().op(inst), self.signature_of_words(&signature));
+        let types = lowered.results().iter().filter(|_| !op.is_terminator()).map(|it| it.ty());
+        let types: SmallVec<[Type; 4]> = types.collect();
+        let results: Words = self.editor.emit_exactly(op, &words, &types).collect();
         for (&result, &param) in results.iter().zip(signature.results()) {
             self.editor.assume(result, self.facts_of_param(param));
         }
-        let (block, lowered) = (self.editor.block(), self.signature_of_words(&signature));
+        let block = self.editor.block();
         let function = self.editor.function_mut();
         function.set_sig(sig, lowered);
         function.set_hints(function.terminator(block), function.hints(inst));

@@ -31,21 +31,28 @@ impl Splitter<'_> {
         let mut offset = if self.is_big_endian() { total - below - size } else { below };
         let (end, mut spans) = (offset + size, SmallVec::new());
         while offset < end {
-            let size = access.align().at(offset.into()).bytes().min(1 << (end - offset).ilog2());
+            let aligned = access.align().at(offset.into()).bytes();
+            let most = if self.allows_unaligned { word } else { aligned };
+            let size = most.min(1 << (end - offset).ilog2());
             spans.push((offset, size));
             offset += size;
         }
         spans
     }
 
-    pub(super) fn load(&mut self, access: Access, old_address: Value, ty: Type) -> Words {
-        let address = self.low_word(old_address);
+    pub(super) fn load(
+        &mut self,
+        access: Access,
+        address: Value,
+        ty: Type,
+        is_signed: bool,
+    ) -> Words {
         let mut words = Words::from_elem(address, self.word_count(ty));
         for index in self.in_memory_order(ty) {
             let spans = self.spans(access, ty, index);
             let mut parts: Parts = spans
                 .into_iter()
-                .map(|span| (self.load_span(access, address, span), span.1))
+                .map(|span| (self.load_span(access, address, span, is_signed), span.1))
                 .collect();
             if self.is_big_endian() {
                 parts.reverse();
@@ -63,26 +70,40 @@ impl Splitter<'_> {
         words
     }
 
-    fn load_span(&mut self, access: Access, address: Value, (offset, size): Span) -> Value {
+    fn load_span(
+        &mut self,
+        access: Access,
+        address: Value,
+        (offset, size): Span,
+        is_signed: bool,
+    ) -> Value {
         let (address, access) = (
             self.editor.offset(address, offset as i32),
             access.with_align(access.align().at(offset.into())),
         );
-        let op = if 8 * size == self.word.bits() {
-            Op::Load(access)
-        } else {
+        self.load_at(access, address, size, is_signed)
+    }
+
+    #[inline]
+    pub(super) fn load_at(
+        &mut self,
+        access: Access,
+        address: Value,
+        size: u32,
+        is_signed: bool,
+    ) -> Value {
+        if 8 * size == self.word.bits() {
+            return self.editor.emit_exactly(Op::Load(access), &[address], &[self.word]).at(0);
+        }
+        let op = if is_signed {
             Op::LoadSigned(access, size as u8)
+        } else {
+            Op::LoadUnsigned(access, size as u8)
         };
         self.editor.emit(op, &[address], self.word)
     }
 
-    pub(super) fn store(&mut self, access: Access, old_address: Value, old: Value) -> Words {
-        let (address, ty) = (self.low_word(old_address), self.editor.ty(old));
-        let words = if self.bits(ty).is_multiple_of(8) {
-            self.words(old)
-        } else {
-            self.extended(Op::ZExt, old)
-        };
+    pub(super) fn store(&mut self, access: Access, address: Value, words: &[Value], ty: Type) {
         for index in self.in_memory_order(ty) {
             let mut spans = self.spans(access, ty, index);
             if self.is_big_endian() {
@@ -111,7 +132,6 @@ impl Splitter<'_> {
                 );
             }
         }
-        Words::new()
     }
 
     fn store_span(&mut self, access: Access, address: Value, (offset, size): Span, value: Value) {
@@ -119,14 +139,19 @@ impl Splitter<'_> {
             self.editor.offset(address, offset as i32),
             access.with_align(access.align().at(offset.into())),
         );
+        self.store_at(access, address, size, value);
+    }
+
+    #[inline]
+    pub(super) fn store_at(&mut self, access: Access, address: Value, size: u32, value: Value) {
         if 8 * size == self.word.bits() {
-            self.emit_words(Op::Store(access), &[address, value], 0);
+            self.editor.emit_exactly(Op::Store(access), &[address, value], &[]);
             return;
         }
         let value = match self.editor.as_number(value) {
             Some(_) => self.extend_word(Op::SExt, value, 8 * size),
             None => self.editor.narrowed(value, (1 << (8 * size)) - 1),
         };
-        self.emit_words(Op::StoreLow(access, size as u8), &[address, value], 0);
+        self.editor.emit_exactly(Op::StoreLow(access, size as u8), &[address, value], &[]);
     }
 }

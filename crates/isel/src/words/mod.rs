@@ -1,4 +1,5 @@
-//! The second half of legalisation: gives every value the type of the target's word.
+//! The second half of legalisation: gives every value the type of the target's word, unless it has
+//! a class of registers to itself.
 //!
 //! A value becomes as many words as it needs, least significant first. Bits above its width hold
 //! anything, so an operation that looks at them extends the value first; the editor drops that
@@ -11,8 +12,10 @@ mod arithmetic;
 mod flow;
 mod memory;
 mod narrow;
+mod single;
+mod whole;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use tombolo_ir::analysis::Dominators;
 use tombolo_ir::{Def, Function, Hints, Inst, IntCondition, Op, Param, Type, Value};
@@ -25,11 +28,13 @@ type Words = SmallVec<[Value; 4]>;
 pub(crate) fn split_into_words(
     context: Context<'_>,
     function: &mut Function,
-    dominators: &Dominators,
+    dominators: Option<&Dominators>,
 ) -> Result<(), Error> {
     let blocks = function.blocks();
     function.reserve(function.inst_count());
+    let signed_loads = context.target.has_unsigned_loads().then(|| narrow::signed_loads(function));
     let mut splitter = Splitter {
+        allows_unaligned: context.target.allows_unaligned(),
         context,
         word: context.word(),
         first_word: vec![None; function.value_count()],
@@ -37,7 +42,8 @@ pub(crate) fn split_into_words(
         param_facts: Vec::new(),
         first_param: function.value_count(),
         assembled: FxHashMap::default(),
-        editor: Editor::new(function).with_dominators(dominators),
+        signed_loads,
+        editor: dominators.into_iter().fold(Editor::new(function), Editor::with_dominators),
     };
     splitter.split_params();
     let mut insts = Vec::new();
@@ -46,7 +52,9 @@ pub(crate) fn split_into_words(
         splitter.assume_param_facts(block);
         for &inst in &insts {
             splitter.editor.stand_for(inst);
-            splitter.split(inst).map_err(|error| error.at(splitter.editor.function(), inst))?;
+            if splitter.split_single(inst).is_none() {
+                splitter.split(inst).map_err(|error| error.at(splitter.editor.function(), inst))?;
+            }
         }
     }
     let signature = splitter.signature_of_words(&splitter.editor.function().signature().clone());
@@ -58,6 +66,7 @@ struct Splitter<'a> {
     context: Context<'a>,
     editor: Editor<'a>,
     word: Type,
+    allows_unaligned: bool,
     /// For each old value, where its words start in `pool`.
     first_word: Vec<Option<u32>>,
     pool: Vec<Value>,
@@ -66,6 +75,8 @@ struct Splitter<'a> {
     first_param: usize,
     /// The narrow loads that an unaligned word was put together from.
     assembled: FxHashMap<Value, memory::Parts>,
+    /// The old results of the narrow loads that extend the sign, unless all do.
+    signed_loads: Option<FxHashSet<Value>>,
 }
 
 /// Values and their words.
@@ -75,7 +86,11 @@ impl Splitter<'_> {
     }
 
     fn word_count(&self, ty: Type) -> usize {
-        self.bits(ty).div_ceil(self.word.bits()) as usize
+        if self.context.is_whole(ty) {
+            1
+        } else {
+            self.bits(ty).div_ceil(self.word.bits()) as usize
+        }
     }
 
     /// How many bits of its top word a `ty` has.
@@ -94,9 +109,13 @@ impl Splitter<'_> {
 
     fn words(&mut self, old: Value) -> Words {
         let start = self.start_of(old);
-        Words::from_slice(&self.pool[start..][..self.word_count(self.editor.ty(old))])
+        match self.word_count(self.editor.ty(old)) {
+            1 => Words::from_buf_and_len([self.pool[start]; 4], 1),
+            count => Words::from_slice(&self.pool[start..][..count]),
+        }
     }
 
+    #[inline]
     fn low_word(&mut self, old: Value) -> Value {
         let start = self.start_of(old);
         self.pool[start]
@@ -104,16 +123,33 @@ impl Splitter<'_> {
 
     #[inline]
     fn start_of(&mut self, old: Value) -> usize {
-        if self.first_word[old.index()].is_none() {
-            let words = self.constant_words(old);
-            self.define(old, &words);
+        match self.first_word[old.index()] {
+            Some(start) => start as usize,
+            None => self.define_constant(old),
         }
-        self.first_word[old.index()].expect("just defined") as usize
     }
 
-    fn constant_words(&mut self, old: Value) -> Words {
-        let (ty, word) = (self.editor.ty(old), self.word);
-        let limbs: SmallVec<[u64; 2]> = match self.editor.function().def(old) {
+    /// Gives where the words start.
+    fn define_constant(&mut self, old: Value) -> usize {
+        let (def, ty) = (self.editor.function().def(old), self.editor.ty(old));
+        let start = self.pool.len();
+        self.first_word[old.index()] = Some(start as u32);
+        match def {
+            _ if ty == self.word || self.context.is_whole(ty) => self.pool.push(old),
+            Def::Slot(..) | Def::Symbol(..) => {
+                self.pool.push(self.editor.function_mut().constant(self.word, def));
+            }
+            _ => {
+                let words = self.constant_words(def, ty);
+                self.pool.extend_from_slice(&words);
+            }
+        }
+        start
+    }
+
+    fn constant_words(&mut self, def: Def, ty: Type) -> Words {
+        let word = self.word;
+        let limbs: SmallVec<[u64; 2]> = match def {
             Def::Number(number) if ty == Type::I1 => smallvec![number as u64 & 1],
             Def::Number(number) => smallvec![number as u64],
             Def::Wide(id) => self.editor.function().wide(id).into(),
@@ -185,7 +221,13 @@ impl Splitter<'_> {
 
     /// The comparison that an old `i1` stands for.
     fn condition(&mut self, old: Value) -> Value {
-        let word = self.extended(Op::ZExt, old)[0];
+        let word = self.low_word(old);
+        if let Some((Op::ZExt, &[flag])) = self.editor.producer(word)
+            && self.editor.ty(flag) == Type::I1
+        {
+            return flag;
+        }
+        let word = self.extend_word(Op::ZExt, word, 1);
         self.editor.compare_with(IntCondition::Ne, word, 0)
     }
 }
@@ -200,9 +242,11 @@ impl Splitter<'_> {
         if op.is_terminator() {
             self.split_edges();
         }
+        let has_vector = ty.is_vector() || args.iter().any(|&arg| self.editor.ty(arg).is_vector());
         let words = match op {
-            Op::Load(access) => self.load(access, args[0], ty),
-            Op::Store(access) => self.store(access, args[0], args[1]),
+            _ if has_vector && works_on_lanes(op) => self.on_vectors(op, &args, results.clone()),
+            Op::Load(access) => self.load_any(access, args[0], results.at(0)),
+            Op::Store(access) => self.store_any(access, args[0], args[1]),
             Op::Offset => {
                 let (base, bytes) =
                     (self.low_word(args[0]), self.resized(Op::SExt, args[1], ty)[0]);
@@ -217,8 +261,26 @@ impl Splitter<'_> {
                 )
             }
             Op::SExt => self.resized(Op::SExt, args[0], ty),
-            Op::ZExt | Op::Trunc | Op::Bitcast | Op::PtrToInt | Op::IntToPtr => {
+            Op::ZExt | Op::Trunc | Op::PtrToInt | Op::IntToPtr => {
                 self.resized(Op::ZExt, args[0], ty)
+            }
+            Op::Bitcast
+                if self.context.is_whole(ty) && self.context.is_whole(self.editor.ty(args[0])) =>
+            {
+                self.pass_through(op, &args, &[ty])
+            }
+            Op::Bitcast => {
+                let words = self.bits_of(args[0]);
+                self.with_bits(words, ty)
+            }
+            Op::FCmp(_) => {
+                let floats = [args[0], args[1]].map(|arg| self.low_word(arg));
+                let flag = self.editor.emit_exactly(op, &floats, &[Type::I1]).at(0);
+                smallvec![self.editor.emit(Op::ZExt, &[flag], self.word)]
+            }
+            Op::CompareExchange(_) => {
+                let words: Words = args.iter().map(|&arg| self.low_word(arg)).collect();
+                self.editor.emit_exactly(op, &words, &[self.word, Type::I1]).collect()
             }
             Op::ICmp(condition) => {
                 let flag = self.compare(condition, args[0], args[1]);
@@ -233,7 +295,7 @@ impl Splitter<'_> {
                     .map(|(a, b)| self.editor.select(condition, a, b))
                     .collect()
             }
-            Op::Call(sig) => self.call(inst, sig, &args),
+            Op::Call(sig) | Op::TailCall(sig) => self.call(inst, sig, &args),
             Op::Return => {
                 let params = SmallVec::<[Param; 4]>::from_slice(
                     self.editor.function().signature().results(),
@@ -244,26 +306,17 @@ impl Splitter<'_> {
             }
             Op::Branch => {
                 let condition = self.condition(args[0]);
-                self.emit_words(op, &[condition], 0)
+                self.editor.emit_exactly(op, &[condition], &[]);
+                Words::new()
             }
             Op::JumpTable => {
                 let index = self.resized(Op::ZExt, args[0], self.word);
                 self.emit_words(op, &index, 0)
             }
-            Op::Barrier
-            | Op::StackSave
-            | Op::StackRestore
-            | Op::ReturnAddress
-            | Op::FrameAddress
-            | Op::Fence(_)
-            | Op::Jump
-            | Op::IndirectJump
-            | Op::Trap
-            | Op::Unreachable => {
-                let words: Words = args.iter().flat_map(|&arg| self.words(arg)).collect();
-                let count =
-                    results.clone().map(|result| self.word_count(self.editor.ty(result))).sum();
-                self.emit_words(op, &words, count)
+            _ if passes_through(op) || self.context.is_whole(ty) => {
+                let types: SmallVec<[Type; 4]> =
+                    results.clone().map(|it| self.editor.ty(it)).collect();
+                self.pass_through(op, &args, &types)
             }
             _ => self.arithmetic(op, &args, ty, hints)?,
         };
@@ -275,4 +328,21 @@ impl Splitter<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether an operation does to the words of its operands just what it did to them.
+fn passes_through(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Barrier | Fence(_) | Atomic(..) | Prefetch(_) | FToS | FToU)
+        || matches!(op, StackSave | StackRestore | ReturnAddress | FrameAddress)
+        || matches!(op, Asm(..) | Intrinsic(..) | ReadRegister(_) | WriteRegister(_))
+        || matches!(op, ThreadLocal(_) | ThreadPointer)
+        || matches!(op, Jump | IndirectJump | Trap | TrapWith(_) | Unreachable)
+}
+
+/// Whether an operation with a vector among its operands or results looks into that.
+pub(crate) fn works_on_lanes(op: Op) -> bool {
+    use Op::*;
+    op.is_lanewise()
+        || matches!(op, Vector | Splat | ExtractLane | InsertLane | Shuffle | Reduce(_))
 }

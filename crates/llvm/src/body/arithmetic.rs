@@ -35,6 +35,18 @@ impl Body<'_, '_> {
         Ok(Outcome::Scalar(ty, self.emit_with(hints, op, &args, ty)))
     }
 
+    pub(super) fn float_binary(&mut self, op: Op) -> Result<Outcome> {
+        let (mut ahead, mut may_fuse) = (self.input, false);
+        while let Some(word) = ahead.eat_with(|word| flag(word).map(|_| word)) {
+            may_fuse |= matches!(word, b"fast" | b"contract");
+        }
+        let outcome = self.binary(op)?;
+        if may_fuse && let Outcome::Scalar(_, value) = outcome {
+            self.contractible.extend(self.function.producer(value));
+        }
+        Ok(outcome)
+    }
+
     pub(super) fn negate(&mut self) -> Result<Outcome> {
         self.flags();
         let (ty, value) = self.typed_scalar()?;
@@ -46,8 +58,9 @@ impl Body<'_, '_> {
         let Some(condition) = self.input.eat_with(int_condition) else {
             return self.input.expected("a comparison such as `eq`");
         };
-        let (_, [left, right]) = self.operand_pair()?;
-        Ok(Outcome::Scalar(Type::I1, self.emit_compare(condition, left, right)))
+        let (ty, args) = self.operand_pair()?;
+        let flags = ty.with_lane(Type::I1);
+        Ok(Outcome::Scalar(flags, self.emit(Op::ICmp(condition), &args, flags)))
     }
 
     pub(super) fn compare_floats(&mut self) -> Result<Outcome> {
@@ -57,12 +70,13 @@ impl Body<'_, '_> {
         if condition.is_none() && !matches!(word, b"true" | b"false") {
             return start.expected("a comparison such as `oeq`");
         }
-        let (_, args) = self.operand_pair()?;
+        let (ty, args) = self.operand_pair()?;
+        let flags = ty.with_lane(Type::I1);
         let result = match condition {
-            Some(condition) => self.emit(Op::FCmp(condition), &args, Type::I1),
-            None => self.function.number(Type::I1, (word == b"true").into()),
+            Some(condition) => self.emit(Op::FCmp(condition), &args, flags),
+            None => self.function.number(flags, (word == b"true").into()),
         };
-        Ok(Outcome::Scalar(Type::I1, result))
+        Ok(Outcome::Scalar(flags, result))
     }
 
     pub(super) fn convert(&mut self, op: Op) -> Result<Outcome> {
@@ -79,7 +93,7 @@ impl Body<'_, '_> {
 
     pub(super) fn select(&mut self) -> Result<Outcome> {
         self.flags();
-        let flag = self.operand_of(Type::I1)?;
+        let (_, flag) = self.typed_scalar()?;
         self.input.expect(b',')?;
         let ty = self.ty()?;
         let mut parts = self.parts(ty)?;
@@ -110,7 +124,7 @@ impl Body<'_, '_> {
     fn is_settled(&self, value: Value, depth: u32) -> bool {
         use Op::*;
         let inst = match self.def(value) {
-            None | Some(Def::Undefined) => return false,
+            None | Some(Def::Undefined | Def::Vector(_)) => return false,
             Some(Def::Param(block)) => return block == self.function.entry(),
             Some(Def::Result(inst)) => inst,
             Some(_) => return true,
@@ -120,7 +134,7 @@ impl Body<'_, '_> {
             // A slot's load may be replaced by what was stored, or by nothing.
             Load(_) => !matches!(self.def(args[0]), None | Some(Def::Slot(..))),
             Call(_) | Barrier | VaArg | Atomic(..) | CompareExchange(_) => true,
-            FToS | FToU => false,
+            FToS | FToU | ExtractLane | InsertLane => false,
             Shl | LShr | AShr
                 if self
                     .as_number(args[1])
@@ -209,7 +223,18 @@ fn int_condition(word: &[u8]) -> Option<IntCondition> {
     })
 }
 
-fn float_condition(word: &[u8]) -> Option<FloatCondition> {
+pub(super) fn float_operation(word: &[u8]) -> Option<Op> {
+    Some(match word {
+        b"fadd" => Op::FAdd,
+        b"fsub" => Op::FSub,
+        b"fmul" => Op::FMul,
+        b"fdiv" => Op::FDiv,
+        b"frem" => Op::FRem,
+        _ => return None,
+    })
+}
+
+pub(super) fn float_condition(word: &[u8]) -> Option<FloatCondition> {
     Some(match word {
         b"oeq" => FloatCondition::Oeq,
         b"one" => FloatCondition::One,

@@ -1,98 +1,168 @@
-//! Reads inline assembly that holds no instructions, and so is only a barrier to the optimiser.
+//! Reads inline assembly.
 
-use tombolo_ir::{Access, Align, Op, Type, Value};
+use tombolo_ir::{Access, Asm, AsmRole, Constraint, Op, Type, Value};
 
 use super::call::{Argument, CallHead};
+use super::constraints::{Constraints, Operand, Place, gcc_template};
 use super::{Body, Outcome, Parts};
-use crate::error::{Result, too_large, unsupported};
-use crate::lexer::show;
+use crate::error::{Result, malformed, too_large, unsupported};
+use crate::types::Ty;
 
-/// An output operand.
-struct Output {
-    /// For one that goes to memory, which of the barrier's operands is the address.
-    address: Option<usize>,
-    /// Which of the barrier's operands it starts out as.
-    tied: Option<usize>,
-    is_named_register: bool,
+/// An operand in the IR's terms.
+struct Lowered {
+    role: AsmRole,
+    constraint: Constraint,
+    /// The type of a result, or else that of the argument.
+    ty: Type,
+    /// For a result, the address that it is then stored at.
+    argument: Option<Argument>,
 }
 
 impl Body<'_, '_> {
     /// Reads what follows the word `asm`.
     pub(super) fn inline_asm(&mut self, head: &CallHead) -> Result<Outcome> {
-        while matches!(self.input.word(), b"sideeffect" | b"alignstack" | b"inteldialect") {
-            self.input.take_word();
+        let is_volatile = self.input.eat_word("sideeffect");
+        self.input.eat_word("alignstack");
+        if matches!(self.input.word(), b"inteldialect" | b"unwind") {
+            let word = self.input.spelling();
+            return unsupported(self.input.at(), format_args!("assembly marked `{word}`"));
         }
-        let at = self.input.at();
-        if !self.input.string()?.trim_ascii().is_empty() {
-            return unsupported(at, "inline assembly that is not empty");
-        }
+        let (at, text) = (self.input.at(), self.input.text()?);
+        let template = gcc_template(&text, at)?;
         self.input.expect(b',')?;
-        let (at, constraints) = (self.input.at(), self.input.string()?);
+        let (at, text) = (self.input.at(), self.input.text()?);
         let arguments = self.arguments()?;
         self.call_suffix()?;
-        if arguments.len() + head.result_types.len() > u16::MAX.into() {
+        let Some(constraints) = Constraints::parse(&text) else {
+            return malformed(at, "these constraints make no sense");
+        };
+        if constraints.operands.len() > u8::MAX.into() {
             return too_large(at, "this list of operands");
         }
-        match self.barrier_for(&show(&constraints), &arguments, &head.result_types) {
-            Some(parts) => Ok(Outcome::new(head.result, parts)),
-            None => unsupported(at, "inline assembly with these constraints"),
+        let is_empty = template.trim_ascii().is_empty();
+        if constraints.has_labels && !is_empty {
+            return unsupported(self.start, "`asm goto`");
         }
-    }
+        let Some(operands) = self.lower(&constraints.operands, &arguments, &head.result_types)
+        else {
+            return unsupported(at, "inline assembly with these constraints for these operands");
+        };
 
-    fn barrier_for(
-        &mut self,
-        constraints: &str,
-        arguments: &[Argument],
-        results: &[Type],
-    ) -> Option<Parts> {
-        let mut arguments = arguments.chunk_by(|a, b| a.index == b.index);
-        let (mut outputs, mut operands) = (Vec::<Output>::new(), Parts::new());
-        let is_operand = |text: &&str| !text.is_empty() && !text.starts_with(['~', '!']);
-        for constraint in constraints.split(',').filter(is_operand) {
-            let next = operands.len();
-            if constraint.starts_with('=') {
-                let address = constraint.starts_with("=*").then_some(next);
-                outputs.push(Output {
-                    address,
-                    tied: None,
-                    is_named_register: constraint.contains('{'),
-                });
-                if address.is_some() {
-                    operands.push(arguments.next()?[0].value);
+        let is_named = |it: &Lowered| matches!(it.constraint, Constraint::Register(_));
+        let spares_registers = constraints.clobbers.iter().all(|&it| it == "memory" || it == "cc");
+        let results = if is_empty && spares_registers && !operands.iter().any(is_named) {
+            self.barrier_for(&operands)
+        } else {
+            let asm = constraints.clobbers.into_iter().fold(Asm::new(template), Asm::clobber);
+            self.assembly(if is_volatile { asm.volatile() } else { asm }, &operands)
+        };
+        let mut parts = Parts::new();
+        for (operand, result) in operands.iter().filter(|it| it.role.is_result()).zip(results) {
+            match operand.argument {
+                Some(Argument { value, align, .. }) => {
+                    self.append(Op::Store(Access::new(align)), &[value, result], &[]);
                 }
-            } else if let Ok(output) = constraint.split('|').next()?.parse::<usize>() {
-                let [argument] = arguments.next()? else { return None };
-                outputs.get_mut(output)?.tied = Some(next);
-                operands.push(argument.value);
-            } else {
-                let values = arguments.next()?.iter().map(|argument| argument.value);
-                operands.extend(values.filter(|&value| self.as_number(value).is_none()));
+                None => parts.push(result),
             }
         }
-        // Such an output reads whatever the register holds.
-        if outputs.iter().any(|output| output.is_named_register && output.tied.is_none()) {
+        Ok(Outcome::new(head.result, parts))
+    }
+
+    fn lower(
+        &mut self,
+        operands: &[Operand<'_>],
+        arguments: &[Argument],
+        results: &[Type],
+    ) -> Option<Vec<Lowered>> {
+        let (mut arguments, mut results) = (arguments.iter().copied(), results.iter().copied());
+        let mut take = |operand: &Operand<'_>| {
+            if operand.is_output && !operand.is_indirect {
+                return Some((results.next()?, None));
+            }
+            arguments.next().map(|argument| (argument.param.ty(), Some(argument)))
+        };
+        let given = operands.iter().map(&mut take).collect::<Option<Vec<_>>>()?;
+        if arguments.next().is_some() || results.next().is_some() {
             return None;
         }
 
-        let passed = self.emit_barrier(&operands);
-        let mut parts = Parts::new();
-        for Output { address, tied, .. } in outputs {
-            match (address, tied) {
-                (Some(address), Some(tied)) => {
-                    self.append(
-                        Op::Store(Access::new(Align::BYTE)),
-                        &[operands[address], passed[tied]],
-                        &[],
-                    );
+        // The IR has no alternatives, so the first that needs no missing constant is the one.
+        let suits = |&alternative: &usize| {
+            operands.iter().zip(&given).all(|(operand, (_, argument))| {
+                let def = argument.and_then(|argument| self.def(argument.value));
+                !operand.place(alternative).is_immediate() || def.is_some_and(|it| it.is_constant())
+            })
+        };
+        let count = operands.iter().map(Operand::alternatives).max().unwrap_or(0);
+        let alternative = (0..count).find(suits).unwrap_or(0);
+        let places: Vec<_> = operands.iter().map(|operand| operand.place(alternative)).collect();
+
+        let mut lowered = Vec::<Lowered>::new();
+        for (number, (operand, (mut ty, mut argument))) in operands.iter().zip(given).enumerate() {
+            let place = places[number];
+            let is_tied_to = places.contains(&&Place::Tied(number as u8));
+            let role = match place {
+                &Place::Tied(output) => {
+                    // Clang leaves a pointer tied to an integer as it is.
+                    ty = lowered.get(usize::from(output)).filter(|it| it.role.is_result())?.ty;
+                    let input = argument.as_mut().filter(|_| !operand.is_indirect)?;
+                    input.value = self.reinterpret(input.value, ty);
+                    AsmRole::Tied(output)
                 }
-                (Some(_), None) => {}
-                (None, Some(tied)) => {
-                    parts.push(self.reinterpret(passed[tied], *results.get(parts.len())?))
+                _ if !operand.is_output && operand.is_indirect => AsmRole::Read,
+                _ if !operand.is_output => AsmRole::Input,
+                _ if operand.is_indirect && !place.allows_register() && !is_tied_to => {
+                    AsmRole::Write
                 }
-                (None, None) => parts.push(self.function.number(*results.get(parts.len())?, 0)),
+                _ => {
+                    if let Some(address) = argument {
+                        ty = self.register_type(address.element)?;
+                    }
+                    if operand.is_early { AsmRole::EarlyOutput } else { AsmRole::Output }
+                }
+            };
+            lowered.push(Lowered { role, constraint: place.constraint(), ty, argument });
+        }
+        Some(lowered)
+    }
+
+    /// The type of a register that holds all of a variable.
+    fn register_type(&self, ty: Ty) -> Option<Type> {
+        match ty {
+            Ty::Scalar(ty) => Some(ty),
+            _ => Type::int(self.context.types.known_size(ty)?.checked_mul(8)?.try_into().ok()?),
+        }
+    }
+
+    fn assembly(&mut self, mut asm: Asm, operands: &[Lowered]) -> Parts {
+        let (mut args, mut results) = (Parts::new(), Vec::new());
+        for operand in operands {
+            asm = asm.operand(operand.role, operand.constraint.clone());
+            match operand.argument.filter(|_| !operand.role.is_result()) {
+                Some(argument) => args.push(argument.value),
+                None => results.push(operand.ty),
             }
         }
-        (arguments.next().is_none() && parts.len() == results.len()).then_some(parts)
+        let op = self.function.add_asm(asm);
+        self.emit_many(op, &args, &results)
+    }
+
+    /// Assembly with no instructions only hides its operands, and any target can do that.
+    fn barrier_for(&mut self, operands: &[Lowered]) -> Parts {
+        let (mut args, mut tied) = (Parts::new(), vec![None; operands.len()]);
+        for operand in operands.iter().filter(|operand| !operand.role.is_result()) {
+            let Some(Argument { value, .. }) = operand.argument else { continue };
+            if let AsmRole::Tied(output) = operand.role {
+                tied[usize::from(output)] = Some(args.len());
+            } else if self.as_number(value).is_some() {
+                continue;
+            }
+            args.push(value);
+        }
+        let passed = self.emit_barrier(&args);
+        let outputs = operands.iter().zip(tied).filter(|(operand, _)| operand.role.is_result());
+        let mut zero = |ty| self.function.number(ty, 0);
+        outputs.map(|(it, tied)| tied.map_or_else(|| zero(it.ty), |index| passed[index])).collect()
     }
 
     /// The bits of a register that holds `value`, as another type.

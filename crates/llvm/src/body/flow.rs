@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tombolo_ir::{Block, Data, DataItem, Def, Edge, Linkage, Op, Type, Value};
+use tombolo_ir::{Access, Block, Data, DataItem, Def, Edge, Linkage, Op, Type, Value};
 
 use super::locals::{Key, complain};
 use super::{Body, Outcome, Parts};
@@ -93,6 +93,11 @@ impl Body<'_, '_> {
     pub(super) fn ret(&mut self) -> Result<Outcome> {
         self.expect_type(self.result)?;
         let parts = if self.result == Ty::Void { Parts::new() } else { self.parts(self.result)? };
+        if let Some(aggregate) = self.context.types.struct_for_array(self.result) {
+            let place = self.function.params(self.function.entry())[0];
+            self.store_parts(self.result, &parts, place, Access::new(aggregate.align()))?;
+            return Ok(self.end_block(Op::Return, &[], []));
+        }
         Ok(self.end_block(Op::Return, &parts, []))
     }
 

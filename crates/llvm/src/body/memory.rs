@@ -1,21 +1,44 @@
 //! Reads the instructions that make addresses and that access memory.
 
-use tombolo_ir::{Access, Align, AtomicOp, Edge, Op, Ordering, SlotData, Type, Value};
+use tombolo_ir::{
+    Access, Align, AtomicOp, Buffer, Edge, FunctionAttributes, Op, Ordering, SlotData, Type, Value,
+};
 
 use super::{Body, Outcome, Parts};
 use crate::constant::{short_integer, skip_address_flags};
 use crate::error::{Result, too_large, unsupported};
 use crate::types::{Ty, address_space};
 
+const PROTECTED: FunctionAttributes = FunctionAttributes::PROTECT_STACK
+    .union(FunctionAttributes::PROTECT_STACK_STRONG)
+    .union(FunctionAttributes::PROTECT_STACK_ALL);
+
 impl Body<'_, '_> {
     pub(super) fn element_address(&mut self) -> Result<Outcome> {
         skip_address_flags(&mut self.input);
         let mut ty = self.ty()?;
         self.input.expect(b',')?;
-        let mut address = self.operand_of(Type::PTR)?;
+        let (at, (pointer, mut address)) = (self.input.at(), self.typed_scalar()?);
+        if pointer != Type::PTR {
+            self.context.types.expect_same(
+                Ty::Scalar(pointer.lane()),
+                Ty::Scalar(Type::PTR),
+                at,
+            )?;
+            return self.lane_addresses(ty, true, address, pointer);
+        }
         let (mut bytes, mut is_first) = (0_i64, true);
-        while self.input.eat_operand_comma() {
+        loop {
+            let before = self.input.at();
+            if !self.input.eat_operand_comma() {
+                break;
+            }
             let (at, index_type) = (self.input.at(), self.scalar_type()?);
+            if index_type.is_vector() {
+                self.input = self.input.moved_to(before);
+                let address = self.offset_by(address, bytes);
+                return self.lane_addresses(ty, is_first, address, index_type.with_lane(Type::PTR));
+            }
             // A literal index never becomes a value.
             let (known, index) = match short_integer(&mut self.input) {
                 Some(number) => (Some(self.context.types.layout.wrap(index_type, number)), None),
@@ -58,7 +81,16 @@ impl Body<'_, '_> {
         };
         let bytes = match count.filter(|_| known.is_none()) {
             None if self.block == self.function.entry() => {
-                let slot = self.function.add_slot(SlotData::new(total as u32, align));
+                let mut data = SlotData::new(total as u32, align);
+                if self.function.attributes().intersects(PROTECTED) {
+                    data.buffer = match (self.context.types.buffer(ty), count) {
+                        // C's `alloca`, of a size that is known.
+                        (_, Some(_)) if ty == Ty::Scalar(Type::I8) => Buffer::Characters,
+                        (buffer, Some(_)) => buffer.max(Buffer::Array),
+                        (buffer, None) => buffer,
+                    };
+                }
+                let slot = self.function.add_slot(data);
                 return Ok(Outcome::Scalar(Type::PTR, self.function.slot_address(slot, 0)));
             }
             None => self.function.number(self.word(), total.into()),
@@ -88,7 +120,7 @@ impl Body<'_, '_> {
         }
         Ok(access.with_align(if self.input.eat_operand_comma() {
             self.input.expect_word("align")?;
-            self.input.alignment()?
+            self.input.promised_alignment()?
         } else {
             self.context.types.align(ty)
         }))
@@ -119,17 +151,22 @@ impl Body<'_, '_> {
         if let Ty::Scalar(ty) = ty {
             return Ok(Outcome::Scalar(ty, self.emit(Op::Load(access), &[address], ty)));
         }
+        self.context.types.leaves(ty, at)?;
+        self.load_parts(ty, address, access).map(|parts| Outcome::new(ty, parts))
+    }
+
+    pub(super) fn load_parts(&mut self, ty: Ty, address: Value, access: Access) -> Result<Parts> {
         let mut parts = Parts::new();
-        for (offset, leaf) in self.context.types.leaves(ty, at)? {
+        for (offset, leaf) in self.context.types.leaves(ty, self.start)? {
             let (address, access) = self.part_at(address, access, offset);
             parts.push(self.emit(Op::Load(access), &[address], leaf));
         }
-        Ok(Outcome::new(ty, parts))
+        Ok(parts)
     }
 
     pub(super) fn store(&mut self) -> Result<Outcome> {
         let prefix = self.access_prefix();
-        let (at, ty) = (self.input.at(), self.ty()?);
+        let ty = self.ty()?;
         let parts = self.parts(ty)?;
         self.input.expect(b',')?;
         let address = self.operand_of(Type::PTR)?;
@@ -138,11 +175,21 @@ impl Body<'_, '_> {
             self.append(Op::Store(access), &[address, parts[0]], &[]);
             return Ok(Outcome::Nothing);
         }
-        for ((offset, _), part) in self.context.types.leaves(ty, at)?.into_iter().zip(parts) {
+        self.store_parts(ty, &parts, address, access).map(|()| Outcome::Nothing)
+    }
+
+    pub(super) fn store_parts(
+        &mut self,
+        ty: Ty,
+        parts: &[Value],
+        address: Value,
+        access: Access,
+    ) -> Result {
+        for (&(offset, _), &part) in self.context.types.leaves(ty, self.start)?.iter().zip(parts) {
             let (address, access) = self.part_at(address, access, offset);
             self.append(Op::Store(access), &[address, part], &[]);
         }
-        Ok(Outcome::Nothing)
+        Ok(())
     }
 
     fn part_at(&mut self, address: Value, access: Access, offset: u64) -> (Value, Access) {
@@ -265,6 +312,7 @@ fn looped_op(word: &[u8]) -> Option<Op> {
         b"fsub" => Op::FSub,
         b"fmin" => Op::FMin,
         b"fmax" => Op::FMax,
+        b"usub_sat" => Op::USubSat,
         _ => return None,
     })
 }

@@ -6,17 +6,26 @@
 mod arithmetic;
 mod asm;
 mod call;
+mod constraints;
+mod contract;
 mod emit;
 mod expand;
+mod floats;
 mod flow;
+mod intrinsic_call;
 mod lifetime;
 mod locals;
 mod memory;
 mod operand;
+mod source;
+mod vectors;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use tombolo_ir::{Block, Function, Inst, Op, Position, Type, Value};
+use tombolo_ir::debug::{LocationId, Node};
+use tombolo_ir::{Access, Block, Function, Inst, Op, Position, Type, Value};
 
+use self::call::Tail;
 use crate::constant::{conversion, integer_operation};
 use crate::context::Context;
 use crate::error::{Result, malformed, unsupported};
@@ -25,7 +34,7 @@ use crate::lexer::Lexer;
 use crate::types::Ty;
 
 /// About how much text one instruction takes.
-const BYTES_PER_INSTRUCTION: usize = 48;
+pub(crate) const BYTES_PER_INSTRUCTION: usize = 48;
 
 /// The scalars of one LLVM value.
 type Parts = SmallVec<[Value; 4]>;
@@ -60,16 +69,24 @@ struct Body<'a, 'c> {
     locals: locals::Locals<'a>,
     /// The instructions with an operand that was defined later.
     unfinished: Vec<Inst>,
+    /// The operations on floats that may be fused, in order.
+    contractible: Vec<Inst>,
+    /// The variables that a debug record has named, in each inlined copy.
+    declared: FxHashSet<(Node, Option<LocationId>)>,
     flow: flow::Flow,
     lifetimes: lifetime::Lifetimes,
 }
 
-pub(crate) fn read<'a>(context: &mut Context<'a>, definition: Definition<'a>) -> Result<Function> {
-    let Definition { symbol, entity, signature, traits, params, result, input } = definition;
-    let length = entity.end.saturating_sub(input.at());
-    let mut function = Function::new(symbol, signature);
-    function.set_attributes(traits.own);
-    function.reserve(length / BYTES_PER_INSTRUCTION);
+pub(crate) fn read<'a>(
+    context: &mut Context<'a>,
+    mut function: Function,
+    definition: &Definition<'a>,
+) -> Result<Function> {
+    let &Definition { symbol, ref entity, ref traits, ref params, result, input, .. } = definition;
+    if let Some(&node) = context.debug.functions.get(&symbol) {
+        function.set_debug_entry(context.debug_entry(node)?);
+    }
+    function.reserve(definition.likely_inst_count());
     let mut body = Body {
         input,
         context,
@@ -78,17 +95,30 @@ pub(crate) fn read<'a>(context: &mut Context<'a>, definition: Definition<'a>) ->
         result,
         forbids_tail_calls: traits.forbids_tail_calls,
         start: entity.name_at,
-        locals: locals::Locals::new(length),
+        locals: locals::Locals::new(definition.length()),
         unfinished: Vec::new(),
-        flow: flow::Flow::new(length / BYTES_PER_INSTRUCTION),
+        contractible: Vec::new(),
+        declared: FxHashSet::default(),
+        flow: flow::Flow::new(definition.likely_inst_count()),
         lifetimes: lifetime::Lifetimes::default(),
     };
     let mut values = Parts::from_slice(body.function.params(body.block)).into_iter();
+    if body.context.types.struct_for_array(result).is_some() {
+        values.next();
+    }
     for param in params {
         let key = param.name_at.map(|at| body.locals.key(&mut input.moved_to(at))).transpose()?;
-        let count = body.context.types.leaf_count(param.ty) as usize;
         body.start = param.name_at.unwrap_or(entity.name_at);
-        body.define(key, Outcome::new(param.ty, values.by_ref().take(count).collect()))?;
+        let parts = match body.context.types.struct_for_array(param.ty) {
+            Some(aggregate) => {
+                let address = values.next().expect("the signature has a pointer for it");
+                body.load_parts(param.ty, address, Access::new(aggregate.align()))?
+            }
+            None => {
+                values.by_ref().take(body.context.types.leaf_count(param.ty) as usize).collect()
+            }
+        };
+        body.define(key, Outcome::new(param.ty, parts))?;
     }
     loop {
         body.block()?;
@@ -107,7 +137,7 @@ impl Body<'_, '_> {
         self.locals.define_block(&mut self.input, first)?;
         loop {
             while self.input.peek() == b'#' {
-                self.skip_debug_record()?;
+                self.debug_record()?;
             }
             self.start = self.input.at();
             let mut key = None;
@@ -127,20 +157,15 @@ impl Body<'_, '_> {
         }
     }
 
-    fn skip_debug_record(&mut self) -> Result {
-        self.input.advance(1);
-        if !self.input.word().starts_with(b"dbg_") {
-            return self.input.expected("a debug record");
-        }
-        self.input.take_word();
-        self.input.skip()
-    }
-
     #[inline]
     fn attachment(&mut self, is_terminator: bool) -> Result {
         self.input.expect(b'!')?;
-        if !self.input.eat_word("tbaa") && self.input.take_word() == b"prof" && is_terminator {
-            self.weigh_edges();
+        if !self.input.eat_word("tbaa") {
+            match self.input.take_word() {
+                b"dbg" => self.locate()?,
+                b"prof" if is_terminator => self.weigh_edges(),
+                _ => {}
+            }
         }
         self.input.skip_metadata()
     }
@@ -159,9 +184,10 @@ impl Body<'_, '_> {
         }
         match self.input.take_word() {
             b"phi" => self.phi(first),
-            b"call" => self.call(false),
-            b"tail" => self.input.expect_word("call").and_then(|()| self.call(true)),
-            b"notail" => self.input.expect_word("call").and_then(|()| self.call(false)),
+            b"call" => self.call(Tail::Never),
+            b"tail" => self.input.expect_word("call").and_then(|()| self.call(Tail::May)),
+            b"musttail" => self.input.expect_word("call").and_then(|()| self.call(Tail::Must)),
+            b"notail" => self.input.expect_word("call").and_then(|()| self.call(Tail::Never)),
             word if let Some(op) = integer_operation(word) => self.binary(op),
             word if let Some(op) = conversion(word) => self.convert(op),
             b"select" => self.select(),
@@ -169,16 +195,15 @@ impl Body<'_, '_> {
             b"switch" => self.switch(),
             b"alloca" => self.alloca(),
             b"unreachable" => Ok(self.end_block(Op::Unreachable, &[], [])),
-            b"fadd" => self.binary(Op::FAdd),
-            b"fsub" => self.binary(Op::FSub),
-            b"fmul" => self.binary(Op::FMul),
-            b"fdiv" => self.binary(Op::FDiv),
-            b"frem" => self.binary(Op::FRem),
+            word if let Some(op) = arithmetic::float_operation(word) => self.float_binary(op),
             b"fneg" => self.negate(),
             b"fcmp" => self.compare_floats(),
             b"freeze" => self.freeze(),
             b"extractvalue" => self.extract_value(),
             b"insertvalue" => self.insert_value(),
+            b"extractelement" => self.on_lanes(Op::ExtractLane),
+            b"insertelement" => self.on_lanes(Op::InsertLane),
+            b"shufflevector" => self.on_lanes(Op::Shuffle),
             b"va_arg" => self.va_arg(),
             b"fence" => self.fence(),
             b"cmpxchg" => self.compare_exchange(),
@@ -200,10 +225,7 @@ impl Body<'_, '_> {
             | b"cleanuppad" | b"cleanupret" => {
                 unsupported(at, format_args!("exception handling (`{name}`)"))
             }
-            b"extractelement" | b"insertelement" | b"shufflevector" => {
-                unsupported(at, format_args!("the vector instruction `{name}`"))
-            }
-            b"musttail" | b"addrspacecast" => unsupported(at, format_args!("`{name}`")),
+            b"addrspacecast" => unsupported(at, format_args!("`{name}`")),
             [] => start.expected("an instruction"),
             _ => malformed(at, format_args!("`{name}` is not an opcode")),
         }
@@ -223,6 +245,7 @@ impl Body<'_, '_> {
         }
         self.pass_phi_inputs()?;
         self.separate_indirect_jumps();
+        contract::fuse(&mut self.function, &self.contractible);
         self.lifetimes.share_slots(&mut self.function);
         Ok(self.function)
     }

@@ -96,8 +96,16 @@ impl Body<'_, '_> {
             Constant::Number(number) => self.function.number(ty, number),
             Constant::Wide(limbs) => self.function.wide_number(ty, &limbs),
             Constant::Undefined => self.function.undefined(ty),
+            Constant::Lanes(lanes) => {
+                let lanes: Parts =
+                    lanes.into_iter().map(|lane| self.materialize(ty.lane(), lane)).collect();
+                self.vector(ty, &lanes)
+            }
             Constant::Address(symbol, offset) => {
-                let base = self.function.symbol_address(symbol, 0);
+                let base = match self.context.module.symbols()[symbol].thread_local {
+                    Some(_) => self.emit(Op::ThreadLocal(symbol), &[], Type::PTR),
+                    None => self.function.symbol_address(symbol, 0),
+                };
                 let address = self.offset_by(base, offset);
                 if ty.is_pointer() { address } else { self.emit(Op::PtrToInt, &[address], ty) }
             }

@@ -14,6 +14,7 @@ mod plan;
 mod pool;
 mod relax;
 mod shape;
+mod surroundings;
 mod sweep;
 
 use std::borrow::Cow;
@@ -24,6 +25,7 @@ use tombolo_mir::{Constant, Machine};
 
 use self::plan::Plan;
 use self::shape::Forms;
+pub use self::surroundings::Surroundings;
 use self::sweep::Cursor;
 use crate::{Code, Relaxation};
 
@@ -70,24 +72,18 @@ pub enum EmitError {
 
 /// Emits `functions` at the end of the streamer's current section. If they are too large for all
 /// calls to reach, their order is chosen so that more do.
-///
-/// `resolve` gives the value of each constant that is not a number. The label of an indirect
-/// jump's edge is asked for as an address with no offset.
 pub fn emit(
     machine: &Machine,
     relaxation: &dyn Relaxation,
     functions: &[Definition<'_>],
-    resolve: &mut dyn FnMut(&Constant, &mut dyn Streamer) -> Expr,
+    surroundings: &mut dyn Surroundings,
     out: &mut dyn Streamer,
 ) -> Result<(), EmitError> {
     let mut forms = Forms::new(machine, relaxation);
     let mut values = Values::default();
     let mut units = Vec::with_capacity(functions.len());
     for function in functions {
-        let constants = function.code.constants.iter().map(|constant| match *constant {
-            Constant::Number(number) => Expr::constant(number),
-            _ => resolve(constant, out),
-        });
+        let constants = function.code.constants.iter().map(|it| value_of(it, surroundings, out));
         let constants = constants.map(|expr| values.intern(expr)).collect();
         let value = values.intern(function.symbol.into());
         values.is_local[value as usize] = !function.is_replaceable;
@@ -105,8 +101,22 @@ pub fn emit(
     let plans = units.iter().map(|unit| Plan::new(&mut forms, unit, &values.is_local));
     let mut plans = plans.collect::<Result<Vec<_>, _>>()?;
     settle(&mut forms, &mut plans, values.exprs.len())?;
-    output::write(&mut forms, &plans, &values.exprs, resolve, out);
+    output::write(&mut forms, &plans, &values.exprs, surroundings, out);
     Ok(())
+}
+
+fn value_of(
+    constant: &Constant,
+    surroundings: &mut dyn Surroundings,
+    out: &mut dyn Streamer,
+) -> Expr {
+    match *constant {
+        Constant::Number(number) => Expr::constant(number),
+        Constant::Modified(modifier, ref inner) => {
+            value_of(inner, surroundings, out).with_modifier(modifier)
+        }
+        _ => surroundings.resolve(constant, out),
+    }
 }
 
 /// A function whose constants are numbered for the whole section.

@@ -1,20 +1,25 @@
 //! Sends settled functions to a streamer.
 
 use smallvec::SmallVec;
+use tombolo_mc::debug::Directive;
 use tombolo_mc::{self as mc, Expr, Streamer, Symbol, SymbolKind, Width};
 use tombolo_mir::{Constant, Inst, Operand};
+use tombolo_target::{Flags, Opcode};
 
+use super::Surroundings;
 use super::plan::{Island, Plan, Shelter, SiteState};
+use super::pool::Contents;
 use super::shape::Forms;
 use crate::Arg;
 use crate::code::{Content, Goal};
 use crate::form::Step;
+use crate::notes::Note;
 
 pub(super) fn write(
     forms: &mut Forms<'_>,
     plans: &[Plan<'_>],
     values: &[Expr],
-    resolve: &mut dyn FnMut(&Constant, &mut dyn Streamer) -> Expr,
+    surroundings: &mut dyn Surroundings,
     out: &mut dyn Streamer,
 ) {
     // Padding was worked out for a start that is aligned for everything.
@@ -26,17 +31,18 @@ pub(super) fn write(
     out.align(alignments.fold(forms.alignment, u32::max).into());
     let literal_count = plans.iter().map(|plan| plan.literals.len()).sum();
     let literals = std::iter::repeat_with(|| out.label()).take(literal_count).collect();
-    let mut writer =
-        Writer { forms, values, out, literals, items: Vec::new(), entries: Vec::new() };
-    for plan in plans {
-        writer.function(plan, resolve);
-    }
+    let (items, entries, note) = (Vec::new(), Vec::new(), Note::default());
+    let mut writer = Writer { forms, values, surroundings, out, literals, items, entries, note };
+    plans.iter().for_each(|plan| writer.function(plan));
 }
 
 struct Writer<'a, 'm> {
     forms: &'a mut Forms<'m>,
     values: &'a [Expr],
+    surroundings: &'a mut dyn Surroundings,
     out: &'a mut dyn Streamer,
+    /// What debuggers were last told.
+    note: Note,
     /// By literal of the section: its label.
     literals: Vec<Symbol>,
     /// By item of the current function: its label, if anything leads to it.
@@ -51,16 +57,13 @@ struct Links<'a> {
     destinations: SmallVec<[Expr; 1]>,
     literal: Option<Symbol>,
     entry: Option<Symbol>,
+    inst: Option<&'a Inst>,
     slot: Option<&'a Inst>,
     island: Option<&'a Island>,
 }
 
 impl Writer<'_, '_> {
-    fn function(
-        &mut self,
-        plan: &Plan<'_>,
-        resolve: &mut dyn FnMut(&Constant, &mut dyn Streamer) -> Expr,
-    ) {
+    fn function(&mut self, plan: &Plan<'_>) {
         let (code, symbol) = (plan.code, plan.unit.symbol);
         self.create_labels(plan);
         if plan.unit.alignment > self.forms.alignment {
@@ -68,6 +71,11 @@ impl Writer<'_, '_> {
         }
         self.out.set_kind(symbol, SymbolKind::Function);
         self.out.place(symbol);
+        self.note = Note::default();
+        self.surroundings.start(code.symbol(), self.out);
+        if code.notes.describes_frame {
+            self.out.debug(Directive::StartFrame { bare: false });
+        }
         let mut islands = plan.islands.iter().peekable();
         let mut labels = code.labels.iter().peekable();
         for (position, &index) in plan.order.iter().enumerate() {
@@ -79,23 +87,34 @@ impl Writer<'_, '_> {
                 }
             }
             while let Some(&(_, label)) = labels.next_if(|&&(item, _)| item == index) {
-                let label = resolve(&Constant::Address(label, 0), self.out).symbol();
-                self.out.place(label.expect("a label resolves to a symbol"));
+                let label = self.surroundings.resolve(&Constant::Address(label, 0), self.out);
+                self.out.place(label.symbol().expect("a label resolves to a symbol"));
             }
             if let Some(label) = self.items[index as usize] {
                 self.out.place(label);
             }
             match &plan.items[index as usize].content {
                 Content::Plain { insts, .. } => {
-                    for inst in &code.insts[insts.start as usize..insts.end as usize] {
+                    let mut insts = code.insts[insts.start as usize..insts.end as usize].iter();
+                    while let Some(inst) = insts.next() {
+                        let slot = self.has(inst.opcode(), Flags::DELAYED).then(|| insts.next());
+                        let slot = slot.flatten();
+                        self.describe(plan, inst, slot);
                         self.plain(plan, inst);
+                        if let Some(slot) = slot {
+                            self.slot(plan, inst, slot, self.has(inst.opcode(), Flags::CALL));
+                        }
                     }
                 }
                 &Content::Site(site) => self.site(plan, site as usize, inner),
             }
         }
+        if code.notes.describes_frame {
+            self.out.debug(Directive::EndFrame);
+        }
         let end = self.out.label();
         self.out.place(end);
+        self.surroundings.end(self.out);
         self.out.set_size(symbol, Expr::difference(end, symbol));
         islands.for_each(|island| self.island(plan, island));
     }
@@ -115,15 +134,67 @@ impl Writer<'_, '_> {
         }
     }
 
+    fn has(&self, opcode: Opcode, flag: Flags) -> bool {
+        self.forms.machine.row(opcode).has(flag)
+    }
+
+    /// Emits the slot of `inst`. An unwinder asks about the slot of a call when it has run.
+    fn slot(&mut self, plan: &Plan<'_>, inst: &Inst, slot: &Inst, follows_call: bool) {
+        if follows_call {
+            self.describe_frame(plan, inst);
+        }
+        self.plain(plan, slot);
+        self.describe_frame(plan, inst);
+    }
+
+    /// Tells debuggers what changes at `inst`, whose `slot` has not run yet.
+    #[inline]
+    fn describe(&mut self, plan: &Plan<'_>, inst: &Inst, slot: Option<&Inst>) {
+        let notes = &plan.code.notes;
+        let Some(note) = notes.of(inst) else { return };
+        self.describe_frame(plan, slot.filter(|slot| notes.of(slot).is_some()).unwrap_or(inst));
+        if note.location != 0 && note.location != self.note.location {
+            self.surroundings.location(note.location, self.out);
+            self.note.location = note.location;
+        }
+    }
+
+    #[inline]
+    fn describe_frame(&mut self, plan: &Plan<'_>, inst: &Inst) {
+        let notes = &plan.code.notes;
+        if let Some(note) = notes.of(inst).filter(|note| note.state != self.note.state) {
+            let [new, old] = [note, self.note].map(|note| &notes.states[note.state as usize]);
+            new.describe_change(old, self.forms.machine, self.out);
+            self.note.state = note.state;
+        }
+    }
+
+    #[inline]
+    fn label_trap(&mut self, inst: &Inst) {
+        if let Some(code) = inst.trap_code() {
+            let label = self.out.label();
+            self.out.place(label);
+            self.surroundings.trap(label, code);
+        }
+    }
+
     fn plain(&mut self, plan: &Plan<'_>, inst: &Inst) {
-        let explicit = self.forms.machine.row(inst.opcode()).operands().len();
+        self.label_trap(inst);
+        let explicit = self.forms.machine.row(inst.opcode()).operands();
         let mut encoded = mc::Inst::new(inst.opcode());
-        for operand in &inst.operands()[..explicit] {
+        for (operand, wanted) in inst.operands().iter().zip(explicit) {
             match (*operand, operand.as_physical()) {
                 (_, Some(reg)) => encoded.push(reg),
+                (Operand::Imm(number @ ..0), _) if !wanted.accepts(number.into()) => {
+                    encoded.push(i64::from(number.cast_unsigned()))
+                }
                 (Operand::Imm(number), _) => encoded.push(i64::from(number)),
                 (Operand::Constant(id), _) => {
-                    encoded.push(self.values[plan.unit.constants[id.index()] as usize])
+                    let value = self.values[plan.unit.constants[id.index()] as usize];
+                    match value.as_constant() {
+                        Some(number) => encoded.push(number),
+                        None => encoded.push(value),
+                    }
                 }
                 _ => panic!("{operand:?} is left in an instruction that is emitted"),
             }
@@ -137,6 +208,7 @@ impl Writer<'_, '_> {
             destinations: SmallVec::new(),
             literal: None,
             island,
+            inst: code.insts.get(site.data.inst as usize),
             entry: self.entries[index],
             slot: site.data.slot.map(|_| &code.insts[site.data.inst as usize + 1]),
         };
@@ -147,6 +219,7 @@ impl Writer<'_, '_> {
             links.literal = site.shape.literal.map(|_| self.literals[site.literal as usize]);
             links.destinations.push(self.values[plan.unit.constants[id.index()] as usize]);
         }
+        links.inst.into_iter().for_each(|inst| self.describe(plan, inst, links.slot));
         self.forms.write(code, &site.data, site.rank);
         self.form(plan, &links);
     }
@@ -155,7 +228,7 @@ impl Writer<'_, '_> {
     fn form(&mut self, plan: &Plan<'_>, links: &Links<'_>) {
         let marks: SmallVec<[Symbol; 4]> =
             (0..self.forms.form.mark_count).map(|_| self.out.label()).collect();
-        let (mut first_arg, mut data_size) = (0, 0);
+        let (mut first_arg, mut data_size, mut follows_call) = (0, 0, false);
         for index in 0..self.forms.form.steps.len() {
             let mut data = |out: &mut dyn Streamer, value, width: Width| {
                 out.value(value, width);
@@ -168,17 +241,26 @@ impl Writer<'_, '_> {
                         match arg {
                             Arg::Reg(reg) => inst.push(reg),
                             Arg::Imm(number) => inst.push(i64::from(number)),
-                            Arg::Destination => inst.push(links.destinations[0]),
-                            Arg::Literal(_) => {
+                            Arg::Constant(Some(modifier)) => {
+                                inst.push(links.destinations[0].with_modifier(modifier))
+                            }
+                            Arg::Destination | Arg::Constant(None) => {
+                                inst.push(links.destinations[0])
+                            }
+                            Arg::Literal(_) | Arg::Modified(..) | Arg::Distance(..) => {
                                 inst.push(links.literal.expect("a constant to load"))
                             }
                             Arg::Mark(mark) => inst.push(marks[usize::from(mark.0)]),
                         }
                     }
                     self.out.instruction(&inst);
-                    first_arg = end;
+                    (first_arg, follows_call) = (end, self.has(opcode, Flags::CALL));
                 }
-                Step::Slot => links.slot.into_iter().for_each(|slot| self.plain(plan, slot)),
+                Step::Slot => {
+                    if let Some((inst, slot)) = links.inst.zip(links.slot) {
+                        self.slot(plan, inst, slot, follows_call);
+                    }
+                }
                 Step::Place(mark) => self.out.place(marks[usize::from(mark.0)]),
                 Step::Entry => links.entry.into_iter().for_each(|label| self.out.place(label)),
                 Step::Align(bytes) => {
@@ -194,6 +276,18 @@ impl Writer<'_, '_> {
                     links.destinations.iter().for_each(|&address| data(self.out, address, width));
                 }
                 Step::Data(width, value) => data(self.out, Expr::constant(value), width),
+                Step::Modified(width, modifier, name) => {
+                    let named = name.map(|name| Constant::Routine(name.into()));
+                    let value = named.map(|named| self.surroundings.resolve(&named, self.out));
+                    let value = value.unwrap_or_else(|| links.destinations[0]);
+                    data(self.out, value.with_modifier(modifier), width);
+                }
+                Step::Trap => links.inst.into_iter().for_each(|inst| self.label_trap(inst)),
+                Step::Assembly(size) => {
+                    let assembly = links.inst.and_then(|inst| plan.code.assembly(inst));
+                    self.surroundings.assemble(&assembly.expect("assembly").text, self.out);
+                    data_size += u64::from(size);
+                }
             }
         }
         let padding = data_size.next_multiple_of(self.forms.alignment.into()) - data_size;
@@ -218,7 +312,11 @@ impl Writer<'_, '_> {
                 self.out.align(bytes as u64);
             }
             aligned = bytes;
-            let value = self.values[literal.value as usize];
+            let Contents { value, modifier, origin } = literal.contents;
+            let value = self.values[value as usize];
+            // The linker measures a distance from the literal itself.
+            let value = (modifier.map_or(value, |modifier| value.with_modifier(modifier)))
+                .plus(origin.map_or(0, |origin| i64::from(literal.address) - i64::from(origin)));
             let unused = 64 - 8 * bytes;
             let number =
                 value.as_constant().map(|number| Expr::constant(number << unused >> unused));

@@ -4,7 +4,7 @@
 //! one width in the order of their first use.
 
 use smallvec::SmallVec;
-use tombolo_mc::Width;
+use tombolo_mc::{Modifier, Width};
 
 const WIDTHS: [Width; 4] = [Width::Bits8, Width::Bits16, Width::Bits32, Width::Bits64];
 
@@ -14,11 +14,22 @@ const MAX_WAITING: usize = 256;
 /// A deadline that is never reached, and to which sizes can still be added.
 pub(super) const NEVER: i64 = i64::MAX / 4;
 
+/// What a literal holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Contents {
+    /// The number of a value in the section.
+    pub(super) value: u32,
+    pub(super) modifier: Option<Modifier>,
+    /// If the modifier gives a distance: the address that it is measured from.
+    pub(super) origin: Option<u32>,
+}
+
 /// One entry of a pool.
 #[derive(Clone, Copy)]
 pub(super) struct Literal {
-    /// The number of its value in the section.
-    pub(super) value: u32,
+    pub(super) contents: Contents,
+    /// Where it lies, once it is placed.
+    pub(super) address: u32,
     pub(super) width: Width,
     /// Its own number in the section.
     pub(super) number: u32,
@@ -61,15 +72,17 @@ impl Pool {
     /// The number of a literal within `span`, unless the pool could then not wait until `start`.
     pub(super) fn request(
         &mut self,
-        value: u32,
+        contents: Contents,
         width: Width,
         (lowest, limit): (i64, i64),
         start: i64,
     ) -> Option<u32> {
         let class = width.bytes().ilog2() as usize;
         let waiting = &self.waiting[class];
-        let index =
-            waiting.iter().position(|literal| literal.value == value).unwrap_or(waiting.len());
+        let index = waiting
+            .iter()
+            .position(|literal| literal.contents == contents)
+            .unwrap_or(waiting.len());
         let mut latest = self.latest;
         latest[class] = latest[class].min(limit - (index * width.bytes()) as i64);
         let mut counts = self.counts();
@@ -81,7 +94,7 @@ impl Pool {
         (self.latest, self.deadline, self.earliest) = (latest, deadline, self.earliest.max(lowest));
         let waiting = &mut self.waiting[class];
         if index == waiting.len() {
-            waiting.push(Literal { value, width, number: self.count, limit });
+            waiting.push(Literal { contents, address: 0, width, number: self.count, limit });
             self.count += 1;
         }
         waiting[index].limit = waiting[index].limit.min(limit);

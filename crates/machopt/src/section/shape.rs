@@ -1,7 +1,7 @@
 //! Measures the target's forms: how large each is, and how far it reaches.
 
 use smallvec::SmallVec;
-use tombolo_mc::Width;
+use tombolo_mc::{Modifier, Width};
 use tombolo_mir::{Inst, Machine, pseudo};
 use tombolo_target::{FixupRow, Flags, ImmediateRange, RegSet};
 
@@ -42,6 +42,9 @@ pub(super) struct Shape {
     pub(super) inner_pool: u32,
     pub(super) destination: Option<Field>,
     pub(super) literal: Option<(Field, Width)>,
+    pub(super) modifier: Option<Modifier>,
+    /// If the literal is a distance: the offset that it is measured from, before any padding.
+    pub(super) origin: Option<u16>,
     pub(super) entry: Option<Entry>,
 }
 
@@ -144,6 +147,7 @@ impl<'a> Forms<'a> {
             slot_reads: none,
             dead: none,
             is_small: false,
+            is_position_independent: false,
         };
         self.form.clear();
         assert!(self.relaxation.form(&site, 0, &mut self.form), "every target can jump");
@@ -166,8 +170,16 @@ impl<'a> Forms<'a> {
             slot_reads: data.slot_reads,
             dead: data.dead,
             is_small: code.is_small,
+            is_position_independent: code.is_position_independent,
         };
         self.form.clear();
+        if let Some(assembly) = code.assembly(site.inst) {
+            if assembly.alignment > self.alignment {
+                self.form.align(assembly.alignment);
+            }
+            self.form.step(Step::Assembly(assembly.size));
+            return rank == 0;
+        }
         self.relaxation.form(&site, rank, &mut self.form)
     }
 
@@ -190,6 +202,7 @@ impl<'a> Forms<'a> {
         let mut marks: SmallVec<[(u16, bool); 4]> = SmallVec::new();
         marks.resize(self.form.mark_count.into(), (0, false));
         let (mut first_arg, mut room) = (0, i64::from(u32::MAX));
+        let mut origin = None;
         for &step in &self.form.steps {
             let (offset, is_padded) = (shape.size as u16, shape.padding.is_some());
             match step {
@@ -202,6 +215,14 @@ impl<'a> Forms<'a> {
                         match *arg {
                             Arg::Destination => shape.destination = Some(field),
                             Arg::Literal(width) => shape.literal = Some((field, width)),
+                            Arg::Modified(width, modifier) | Arg::Distance(width, modifier, _) => {
+                                (shape.literal, shape.modifier) =
+                                    (Some((field, width)), Some(modifier));
+                                if let Arg::Distance(.., mark) = *arg {
+                                    origin = Some(mark);
+                                }
+                            }
+                            Arg::Constant(_) => {}
                             _ => room = room.min(field.row.reach().max()),
                         }
                     }
@@ -224,9 +245,14 @@ impl<'a> Forms<'a> {
                     shape.size += destinations * width.bytes() as u32;
                 }
                 Step::Addresses(width) => shape.size += destinations * width.bytes() as u32,
-                Step::Data(width, _) => shape.size += width.bytes() as u32,
+                Step::Data(width, _) | Step::Modified(width, ..) => {
+                    shape.size += width.bytes() as u32
+                }
+                Step::Assembly(size) => shape.size += size,
+                Step::Trap => {}
             }
         }
+        shape.origin = origin.map(|mark| marks[usize::from(mark.0)].0);
         shape.room = room as u32;
         shape.size = shape.size.next_multiple_of(self.alignment);
         shape

@@ -5,7 +5,7 @@
 //! than within it, or else as late as possible.
 
 use super::plan::{Island, Plan, Shelter, align};
-use super::pool::{NEVER, Pool};
+use super::pool::{Contents, NEVER, Pool};
 use super::shape::Forms;
 use crate::code::{Content, Goal, Item};
 
@@ -123,7 +123,12 @@ impl Plan<'_> {
             && let (Some((field, width)), Goal::Constant(id)) = (site.shape.literal, site.data.goal)
         {
             let span = site.shape.span(field, cursor.address);
-            let number = cursor.pool.request(self.unit.constants[id.index()], width, span, start);
+            let contents = Contents {
+                value: self.unit.constants[id.index()],
+                modifier: site.shape.modifier,
+                origin: site.shape.origin.map(|offset| cursor.address as u32 + u32::from(offset)),
+            };
+            let number = cursor.pool.request(contents, width, span, start);
             site.literal = number.unwrap_or(0);
             return number.is_some();
         }
@@ -170,10 +175,12 @@ impl Plan<'_> {
         let gap = (cursor.pool.earliest - cursor.address).max(0);
         let first = self.literals.len();
         cursor.pool.take_due(until, &mut self.literals);
-        let end = self.literals[first..].iter().fold(cursor.address + gap, |address, literal| {
-            let bytes = literal.width.bytes() as i64;
-            align(address, bytes) + bytes
-        });
+        let end =
+            self.literals[first..].iter_mut().fold(cursor.address + gap, |address, literal| {
+                let bytes = literal.width.bytes() as i64;
+                literal.address = align(address, bytes) as u32;
+                align(address, bytes) + bytes
+            });
         cursor.address = align(end, forms.alignment.into());
         self.islands.push(Island { position, shelter, gap, literals: first..self.literals.len() });
     }

@@ -10,11 +10,12 @@ use super::leb128;
 use super::program::{Fragment, Item, ItemKind, Pattern, Program, Tail};
 use super::source::Location;
 use super::symbols::Definition;
+use crate::codec::bundle_of;
 use crate::debug::{Directive, FrameRule};
 use crate::object::{Fault, MAX_DATA_SIZE, displacement};
 use crate::{
-    Binding, EmitErrorKind, EncodeError, Expr, Inst, Object, ObjectStreamer, Operand, SectionFlags,
-    Streamer, Symbol, Width,
+    Binding, Bundle, EmitErrorKind, EncodeError, Expr, Inst, Object, ObjectStreamer, Operand,
+    SectionFlags, Streamer, Symbol, Width,
 };
 
 type Result<T = ()> = core::result::Result<T, String>;
@@ -46,7 +47,8 @@ impl Program<'_> {
                 section.subsections.values().flat_map(|&index| &self.subsections[index].items)
             {
                 let size = self.size_of(&item.kind);
-                starts.extend((size != 0).then_some(((index, offset), item.location)));
+                let can_fail = size != 0 || matches!(item.kind, ItemKind::Instruction(..));
+                starts.extend(can_fail.then_some(((index, offset), item.location)));
                 offset = offset.saturating_add(size);
             }
         }
@@ -99,6 +101,12 @@ impl Emitter<'_, '_> {
     fn run(mut self) {
         if let Some(name) = &self.program.source_file {
             self.streamer.source_file(name);
+        }
+        if self.program.used_features != self.program.target.features() {
+            self.streamer.set_features(self.program.used_features);
+        }
+        for (&tag, value) in &self.program.attributes {
+            self.streamer.set_attribute(tag, value.clone());
         }
         for symbol in self.program.symbols.names.symbols() {
             self.declare(symbol);
@@ -161,6 +169,19 @@ impl Emitter<'_, '_> {
     /// `value` in terms of the streamer's symbols.
     #[inline]
     fn export(&mut self, value: Expr) -> Result<Expr> {
+        let Some(fold) = self.program.conventions.fold(value.modifier) else {
+            return self.export_symbols(value);
+        };
+        let whole = self.export_symbols(Expr { modifier: None, ..value })?;
+        match (whole.as_constant(), whole.modifier) {
+            (Some(number), _) => Ok(Expr::constant(fold(number))),
+            (None, None) => Ok(Expr { modifier: value.modifier, ..whole }),
+            (None, Some(_)) => Err("a value can have only one modifier".into()),
+        }
+    }
+
+    #[inline]
+    fn export_symbols(&mut self, value: Expr) -> Result<Expr> {
         let value = self.program.symbols.evaluate(value).map_err(|error| error.to_string())?;
         let mut export = |symbol: Symbol| {
             let symbols = &self.program.symbols;
@@ -196,6 +217,9 @@ impl Emitter<'_, '_> {
         }
         self.streamer.set_visibility(outside, attributes.visibility);
         self.streamer.set_kind(outside, attributes.kind);
+        if attributes.has_variant_convention {
+            self.streamer.set_variant_convention(outside);
+        }
         if let Some((size, alignment)) = attributes.common {
             self.streamer.common(outside, size, alignment);
         }
@@ -236,6 +260,7 @@ impl Emitter<'_, '_> {
                     self.prepare(self.program.load(opcode, first), self.offset, item.location)?;
                 self.streamer.instruction(&inst);
             }
+            ItemKind::Bundle(index, _) => self.bundle(index, item.location)?,
             ItemKind::Bytes(start, length) => {
                 self.streamer.bytes(&self.program.bytes[start as usize..][..length as usize]);
             }
@@ -272,11 +297,31 @@ impl Emitter<'_, '_> {
         ))
     }
 
+    /// A value that has turned out to be a number stays an expression, so the size stays too.
+    fn bundle(&mut self, index: u32, location: Location) -> Result {
+        self.check_alignment("instruction", Bundle::WORD_SIZE as u64, self.offset)?;
+        let mut insts = self.program.bundles[index as usize].clone();
+        for inst in &mut insts {
+            let rows = self.program.rows[inst.opcode().index()].operands();
+            for (row, operand) in rows.iter().zip(inst.operands_mut()) {
+                if let Operand::Expr(value) = *operand {
+                    *operand = self.operand(row, value, self.offset, location)?;
+                }
+            }
+        }
+        bundle_of(self.program.target, self.program.used_features, &insts)
+            .map_err(|error| error.to_string())?;
+        self.streamer.bundle(&insts);
+        Ok(())
+    }
+
     /// `inst`, which goes at `offset`, with its final operands.
     #[inline]
     fn prepare(&mut self, mut inst: Inst, offset: u64, location: Location) -> Result<Inst> {
         let row = &self.program.rows[inst.opcode().index()];
-        self.check_alignment("instruction", 1 << row.size().trailing_zeros().min(2), offset)?;
+        if row.size() != 0 {
+            self.check_alignment("instruction", 1 << row.size().trailing_zeros().min(2), offset)?;
+        }
         for (row, operand) in row.operands().iter().zip(inst.operands_mut()) {
             if let Operand::Expr(value) = *operand {
                 *operand = self.operand(row, value, offset, location)?;
@@ -336,6 +381,7 @@ impl Emitter<'_, '_> {
                 let value = self.constant(value)?;
                 self.streamer.bytes(leb128::encode(value, signed, size, &mut [0; _]));
             }
+            Tail::Bundle(index) => return self.bundle(index, location),
             Tail::Branch { opcode, operands, long: false } => {
                 return self
                     .item(&Item { kind: ItemKind::Instruction(opcode, operands), location }, size);

@@ -7,7 +7,7 @@ use super::program::Program;
 use super::source::Location;
 use super::syntax::Result;
 use crate::names::is_name_byte;
-use crate::{Expr, Modifier, Symbol};
+use crate::{Expr, ModifierRow, Symbol};
 
 /// How deep parentheses and prefix operators may nest, which bounds the parser's recursion.
 const MAX_DEPTH: u32 = 100;
@@ -129,6 +129,39 @@ impl Program<'_> {
         self.operation(cursor, 0, 0)
     }
 
+    /// An expression, with the modifier that may come before it in an instruction.
+    #[inline]
+    pub(super) fn operand(&mut self, cursor: &mut Cursor<'_>) -> Result<Expr> {
+        // Most operands are numbers or local labels.
+        if matches!(cursor.peek(), b'0'..=b'9' | b'-' | b'.') {
+            return self.expression(cursor);
+        }
+        let location = cursor.location();
+        let Some(row) = self.modifier(cursor, |row| row.is_prefix) else {
+            return self.expression(cursor);
+        };
+        let value =
+            if row.ends_in_word() { self.term(cursor, 0)? } else { self.expression(cursor)? };
+        match (value.as_constant(), row.fold) {
+            (Some(number), Some(fold)) => Ok(Expr::constant(fold(number))),
+            (None, _) if value.modifier.is_none() => Ok(value.with_modifier(row.modifier)),
+            _ => Err(location.error(format!("`{}` needs a plain symbol", row.text))),
+        }
+    }
+
+    /// Takes a modifier that passes `test`, from exactly here.
+    #[inline]
+    fn modifier(
+        &self,
+        cursor: &mut Cursor<'_>,
+        test: impl Fn(&ModifierRow) -> bool,
+    ) -> Option<&'static ModifierRow> {
+        let mut rows = self.conventions.modifiers.iter();
+        let row = rows.find(|row| test(row) && row.starts(cursor.rest()))?;
+        cursor.position += row.text.len();
+        Some(row)
+    }
+
     /// An expression whose value must be known by now.
     #[inline]
     pub(super) fn constant(&mut self, cursor: &mut Cursor<'_>) -> Result<i64> {
@@ -159,6 +192,7 @@ impl Program<'_> {
         while !cursor.at_end()
             && let Some((operator, length)) = Operator::starting(cursor.rest())
             && operator.precedence() > floor
+            && !cursor.rest()[length..].trim_ascii_start().starts_with(b"#")
         {
             let location = cursor.location();
             cursor.position += length;
@@ -178,7 +212,7 @@ impl Program<'_> {
         self.symbols.operate(operator, left, right).map_err(|error| location.error(error))
     }
 
-    fn term(&mut self, cursor: &mut Cursor<'_>, depth: u32) -> Result<Expr> {
+    pub(super) fn term(&mut self, cursor: &mut Cursor<'_>, depth: u32) -> Result<Expr> {
         let location = cursor.location();
         if depth > MAX_DEPTH {
             return Err(location.error(format!("an expression may nest at most {MAX_DEPTH} deep")));
@@ -212,15 +246,16 @@ impl Program<'_> {
         self.operate(operator, Expr::constant(left), right, location)
     }
 
-    /// `symbol`, with the `@` suffix that may follow it.
+    /// `symbol`, with the modifier that may follow it.
     fn suffixed(&mut self, cursor: &mut Cursor<'_>, symbol: Symbol) -> Result<Expr> {
-        if !cursor.eat(b'@') {
+        if !matches!(cursor.peek(), b'@' | b'(') || cursor.at_end() {
             return Ok(self.symbols.use_of(symbol));
         }
-        let modifier = cursor.word_if(Modifier::with_suffix);
-        let modifier =
-            modifier.ok_or_else(|| cursor.expected("a suffix such as PLT, GOT or GOTOFF"))?;
-        Ok(Expr::address(symbol).with_modifier(modifier))
+        match self.modifier(cursor, |row| !row.is_prefix) {
+            Some(row) => Ok(Expr::address(symbol).with_modifier(row.modifier)),
+            None if cursor.eat(b'@') => Err(cursor.expected("a suffix such as PLT, GOT or GOTOFF")),
+            None => Ok(self.symbols.use_of(symbol)),
+        }
     }
 
     fn number_or_label(&mut self, cursor: &mut Cursor<'_>) -> Result<Expr> {

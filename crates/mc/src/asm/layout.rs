@@ -97,6 +97,9 @@ impl Program<'_> {
 
     fn lengthen_branch(&mut self, index: usize) -> bool {
         let fragment = &self.fragments[index];
+        if let Tail::Bundle(bundle) = fragment.tail {
+            return self.widen_bundle(index, bundle as usize);
+        }
         let Tail::Branch { opcode, operands, long: false } = fragment.tail else { return false };
         let (section, address) =
             (fragment.section, fragment.address.wrapping_add(fragment.fixed_size));

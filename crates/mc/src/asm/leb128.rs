@@ -3,6 +3,13 @@
 /// The most bytes that a 64-bit number needs.
 pub(super) const MAX_SIZE: usize = 10;
 
+/// `value` as an unsigned LEB128 number.
+pub fn uleb128(value: u64) -> impl Iterator<Item = u8> {
+    let (mut buffer, size) = ([0; MAX_SIZE], size(value as i64, false));
+    encode(value as i64, false, size, &mut buffer);
+    buffer.into_iter().take(size as usize)
+}
+
 /// The fewest bytes that hold `value` at seven bits each.
 #[inline]
 pub(super) fn size(value: i64, signed: bool) -> u64 {

@@ -4,6 +4,7 @@
 //! section. Layout sizes the items that depend on addresses. Emission hands them all, now final,
 //! to a [`Streamer`]. An error stops none of the steps, so one run reports all.
 
+mod bundle;
 mod cursor;
 mod diagnostic;
 mod directive;
@@ -11,6 +12,8 @@ mod emit;
 mod expression;
 mod layout;
 mod leb128;
+mod literal;
+mod operands;
 mod parser;
 mod program;
 mod source;
@@ -22,9 +25,11 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use diagnostic::{AssembleError, Diagnostic, Severity};
+pub use leb128::uleb128;
+pub use operands::{Mark, Operands};
 use parser::Parser;
 use program::Program;
-pub use syntax::{Operands, Syntax, SyntaxError, TargetDirective};
+pub use syntax::{Syntax, SyntaxError, TargetDirective};
 
 use crate::{Inst, Object, Section, Streamer};
 
@@ -78,7 +83,9 @@ impl<'a> Assembler<'a> {
 
     /// Turns `source` into an object.
     pub fn assemble(self, source: &'a [u8]) -> Result<Assembly, AssembleError> {
-        let mut program = self.read(source, Section::named(".text"));
+        let mut program = self.parser(source, Section::named(".text")).run();
+        program.label_sections();
+        program.lay_out();
         let object = program.build_object();
         Ok(Assembly { object, warnings: program.conclude()? })
     }
@@ -90,20 +97,27 @@ impl<'a> Assembler<'a> {
         section: &Section,
     ) -> Result<Snippet<'a>, AssembleError> {
         // The signature of a group is a symbol of the caller's, which means nothing in the trial.
-        let mut program = self.read(source, Section { group: None, ..section.clone() });
+        let mut program = self.parser(source, Section { group: None, ..section.clone() }).run();
+        program.lay_out();
         // A trial run finds the errors while they can still be shown in the source.
         program.build_object();
         program.sections[0].header = section.clone();
+        program.used_features = program.used_features.union(program.target.features());
         Ok(Snippet { warnings: program.conclude()?, program })
     }
 
     /// Parses `text` as one instruction at `address`. It reads back what [`Inst::display`] prints:
     /// a number in a PC-relative operand is the address referred to.
     pub fn instruction(self, text: &'a str, address: u64) -> Result<Inst, AssembleError> {
+        self.bundle(text, address).map(|mut insts| insts.swap_remove(0))
+    }
+
+    /// As [`instruction`](Self::instruction), for all the instructions of one bundle.
+    pub fn bundle(self, text: &'a str, address: u64) -> Result<Vec<Inst>, AssembleError> {
         let mut parser = self.parser(text.as_bytes(), Section::named(".text"));
-        let inst = parser.lone_instruction(address);
+        let insts = parser.lone_statement(address);
         parser.program.conclude()?;
-        Ok(inst.expect("a failure leaves an error"))
+        Ok(insts.expect("a failure leaves an error"))
     }
 
     fn parser(self, source: &'a [u8], section: Section) -> Parser<'a> {
@@ -113,12 +127,6 @@ impl<'a> Assembler<'a> {
             program.symbols.predefine(name, *value);
         }
         Parser::new(program, self.loader, buffer)
-    }
-
-    fn read(self, source: &'a [u8], section: Section) -> Program<'a> {
-        let mut program = self.parser(source, section).run();
-        program.lay_out();
-        program
     }
 }
 
@@ -151,6 +159,11 @@ impl Snippet<'_> {
     /// The bytes that it adds to the section in which it starts, once that is aligned.
     pub fn size(&self) -> u64 {
         self.program.first_section().size
+    }
+
+    /// Whether it ends with literals that it gave no place, and that control would run into.
+    pub fn ends_in_literals(&self) -> bool {
+        self.program.ends_in_literals
     }
 
     /// The alignment in bytes to which [`emit`](Self::emit) pads before it starts.

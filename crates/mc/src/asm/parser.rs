@@ -6,13 +6,13 @@ use alloc::vec::Vec;
 
 use tombolo_target::Flags;
 
-use super::Loader;
 use super::cursor::{Cursor, lossy, lower_case};
 use super::directive::{Condition, DebugState, Macros, SectionStack};
 use super::expression::digits_value;
 use super::program::{ItemKind, Program, Tail};
 use super::source::{BufferId, Line, Location};
-use super::syntax::{Operands, Result};
+use super::syntax::Result;
+use super::{Loader, Operands};
 use crate::names::is_name_byte;
 use crate::object::displacement;
 use crate::{Inst, Operand};
@@ -108,6 +108,8 @@ impl<'a> Parser<'a> {
         }
         self.check_conditions_are_closed();
         self.check_frames_are_closed();
+        self.program.place_all_literals();
+        self.program.used_features = self.program.used_features.union(self.program.features);
         self.program
     }
 
@@ -203,7 +205,10 @@ impl<'a> Parser<'a> {
         if self.is_skipping() {
             return self.skipped_statement(cursor);
         }
-        let word = cursor.word();
+        let (word, has_bundles) = (cursor.word(), self.program.conventions.has_bundles);
+        if has_bundles && self.starts_bundle(word, *cursor) {
+            return self.bundle(cursor, location);
+        }
         if word.is_empty() {
             if cursor.peek() != b'"' {
                 return Err(cursor.expected("a label, an instruction or a directive"));
@@ -215,15 +220,27 @@ impl<'a> Parser<'a> {
             cursor.position = location.offset as usize;
             return self.definition(cursor);
         }
+        if cursor.rest().starts_with(b".req")
+            && cursor.word_if(|word| (word == b".req").then_some(())).is_some()
+        {
+            return self.name_register(word, cursor);
+        }
         cursor.position = after_word;
         if let Some(definition) = self.macros.find(word) {
             return self.expand_macro(&definition, cursor, location);
         }
         match word {
             [b'.', name @ ..] => self.directive(&lower_case(name), cursor, location)?,
+            _ if has_bundles => return self.bundle(cursor, location),
             _ => self.instruction(cursor, location)?,
         }
         cursor.expect_end()
+    }
+
+    /// Whether the target claims a statement that would otherwise be a definition or an error.
+    fn starts_bundle(&self, word: &[u8], mut cursor: Cursor<'_>) -> bool {
+        (matches!(cursor.peek(), b':' | b'=') || word.is_empty())
+            && self.program.target.starts_bundle(word, cursor.rest())
     }
 
     /// Reads `name:`, `1:` or `name = value`.
@@ -267,12 +284,11 @@ impl<'a> Parser<'a> {
         }
         let (target, mnemonic, start) =
             (self.program.target, cursor.since(location), cursor.location());
-        let mut operands =
-            Operands { cursor, program: &mut self.program, mnemonic: location, start };
+        let mut operands = Operands::new(cursor, &mut self.program, location);
         let mut inst = target.parse_instruction(mnemonic, &mut operands)?;
         self.program.fold_immediates(&mut inst);
         if inst.operands().iter().any(|operand| operand.as_imm().is_some()) {
-            target.encode(&inst).map_err(|error| start.error(error))?;
+            target.encode_operands(&inst).map_err(|error| start.error(error))?;
         }
         Ok(inst)
     }
@@ -287,6 +303,7 @@ impl<'a> Parser<'a> {
             Inst::new(self.program.target.nop())
         });
         let program = &mut self.program;
+        program.used_features = program.used_features.union(program.features);
         let (opcode, row) = (inst.opcode(), &program.rows[inst.opcode().index()]);
         if let Some(branch) = program.subsections[program.current].delayed
             && let Some(objection) = program.target.slot_objection(opcode)
@@ -312,24 +329,32 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Reads the whole input as one instruction at `address`, or reports why it is not one.
-    pub(super) fn lone_instruction(&mut self, address: u64) -> Option<Inst> {
+    /// Reads the whole input as one instruction or bundle at `address`, or reports why it is none.
+    pub(super) fn lone_statement(&mut self, address: u64) -> Option<Vec<Inst>> {
         let start = self.inputs.first()?.start;
         let text = self.program.sources.text(start.buffer);
         let cursor = &mut Cursor::new(&text, start, self.program.target.comment_character());
-        self.instruction_at(cursor, address).map_err(|error| self.program.report(error)).ok()
+        self.statement_at(cursor, address).map_err(|error| self.program.report(error)).ok()
     }
 
-    fn instruction_at(&mut self, cursor: &mut Cursor<'_>, address: u64) -> Result<Inst> {
+    fn statement_at(&mut self, cursor: &mut Cursor<'_>, address: u64) -> Result<Vec<Inst>> {
         let location = cursor.location();
-        if cursor.word().is_empty() {
+        let mut insts = if self.program.conventions.has_bundles {
+            self.parse_bundle(cursor, location)?.0
+        } else if cursor.word().is_empty() {
             return Err(cursor.expected("an instruction"));
-        }
-        let mut inst = self.parse_instruction(cursor, location)?;
+        } else {
+            alloc::vec![self.parse_instruction(cursor, location)?]
+        };
         cursor.expect_end()?;
         if cursor.next_statement() {
             return Err(cursor.expected("only one instruction"));
         }
+        insts.iter_mut().try_for_each(|inst| self.locate(inst, address, location)).map(|()| insts)
+    }
+
+    /// Turns the addresses that `inst` refers to into distances from `address`.
+    fn locate(&self, inst: &mut Inst, address: u64, location: Location) -> Result<()> {
         let target = self.program.target;
         let spare_bits = 64 - 8 * target.data_layout().pointer_size();
         for (row, operand) in inst.row(target).operands().iter().zip(inst.operands_mut()) {
@@ -350,6 +375,6 @@ impl<'a> Parser<'a> {
             );
             *operand = Operand::Imm(number.map_err(|error| location.error(error))?);
         }
-        Ok(inst)
+        Ok(())
     }
 }

@@ -8,16 +8,17 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use tombolo_target::{ByteOrder, Opcode, Row};
+use tombolo_target::{ByteOrder, Features, Opcode, Row};
 
 use super::diagnostic::Reports;
+use super::literal::Pool;
 use super::source::{Location, Sources};
 use super::symbols::{Definition, Position, Symbols};
 use super::syntax::{Result, Syntax};
 use crate::debug::Directive;
 use crate::names::Map;
 use crate::section::SectionKey;
-use crate::{Expr, Inst, Operand, Section, Symbol, Width};
+use crate::{Attribute, Conventions, Expr, Inst, Operand, Section, Symbol, Width};
 
 pub(super) struct Program<'a> {
     pub(super) target: &'a dyn Syntax,
@@ -36,7 +37,18 @@ pub(super) struct Program<'a> {
     pub(super) operands: Vec<Operand>,
     /// The contents of every [`ItemKind::Bytes`], end to end.
     pub(super) bytes: Vec<u8>,
+    pub(super) bundles: Vec<Vec<Inst>>,
     pub(super) source_file: Option<Vec<u8>>,
+    pub(super) conventions: &'static Conventions,
+    /// What instructions may use at this point of the source.
+    pub(super) features: Features,
+    /// All that any instruction has been allowed to use.
+    pub(super) used_features: Features,
+    pub(super) attributes: BTreeMap<u32, Attribute>,
+    /// Whether the source left literals of its first subsection for the end.
+    pub(super) ends_in_literals: bool,
+    /// The register that each name of a `.req` stands for, both in lower case.
+    pub(super) register_aliases: Map<Vec<u8>, Vec<u8>>,
 }
 
 pub(super) struct SectionState {
@@ -56,6 +68,7 @@ pub(super) struct Subsection {
     open: FragmentId,
     /// The instruction just added, if the next one is its delay slot.
     pub(super) delayed: Option<Opcode>,
+    pub(super) pool: Pool,
 }
 
 pub(super) struct Item {
@@ -67,6 +80,8 @@ pub(super) enum ItemKind {
     Label(Symbol),
     /// An opcode, and the index of its first operand.
     Instruction(Opcode, u32),
+    /// An index into [`Program::bundles`], and the size.
+    Bundle(u32, u32),
     /// A start and a length.
     Bytes(u32, u32),
     /// A value that is not known yet, which is kept with the operands.
@@ -144,6 +159,8 @@ pub(super) enum Tail {
         operands: u32,
         long: bool,
     },
+    /// An index into [`Program::bundles`], of one that may have to reach further.
+    Bundle(u32),
 }
 
 impl<'a> Program<'a> {
@@ -162,7 +179,14 @@ impl<'a> Program<'a> {
             fragments: Vec::new(),
             operands: Vec::new(),
             bytes: Vec::new(),
+            bundles: Vec::new(),
             source_file: None,
+            conventions: target.conventions(),
+            features: target.features(),
+            used_features: Features::NONE,
+            ends_in_literals: false,
+            attributes: BTreeMap::new(),
+            register_aliases: Map::default(),
         };
         let first = program.section(first);
         program.subsection(first, 0);
@@ -193,7 +217,8 @@ impl<'a> Program<'a> {
         if index == next {
             let open = self.new_fragment(section);
             let (items, fragments) = (Vec::new(), alloc::vec![open]);
-            self.subsections.push(Subsection { section, items, fragments, open, delayed: None });
+            let (delayed, pool) = (None, Pool::default());
+            self.subsections.push(Subsection { section, items, fragments, open, delayed, pool });
         }
         index
     }
@@ -227,13 +252,25 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
+    /// Makes each section's name stand for its start, unless the source has another use for it.
+    pub(super) fn label_sections(&mut self) {
+        for section in &self.sections {
+            let Some(&first) = section.subsections.values().next() else { continue };
+            let Some(symbol) = self.symbols.claim(&section.header.name) else { continue };
+            let Subsection { items, fragments, .. } = &mut self.subsections[first];
+            let start = Definition::Label(Position { fragment: fragments[0], offset: 0 });
+            self.symbols.define(symbol, start).expect("a claimed symbol is undefined");
+            items.insert(0, Item { kind: ItemKind::Label(symbol), location: Location::default() });
+        }
+    }
+
     /// The size of an item. That of a tail is final only after layout.
     #[inline]
     pub(super) fn size_of(&self, kind: &ItemKind) -> u64 {
         match kind {
             ItemKind::Label(_) | ItemKind::Aligned(_) | ItemKind::Debug(_) => 0,
             ItemKind::Instruction(opcode, _) => self.rows[opcode.index()].size().into(),
-            ItemKind::Bytes(_, length) => (*length).into(),
+            ItemKind::Bytes(_, length) | ItemKind::Bundle(_, length) => (*length).into(),
             ItemKind::Value(_, width) => width.bytes() as u64,
             ItemKind::Fill(fill) => fill.size,
             ItemKind::Tail(fragment) => self.fragments[fragment.index()].tail_size,
@@ -279,6 +316,20 @@ impl<'a> Program<'a> {
                 self.grow(length.into());
             }
             _ => self.push(ItemKind::Bytes(start, length), location),
+        }
+    }
+
+    /// Pads to `alignment`, if that takes at most `limit` bytes.
+    pub(super) fn pad(
+        &mut self,
+        alignment: u64,
+        limit: u64,
+        pattern: Option<Pattern>,
+        location: Location,
+    ) {
+        if alignment > 1 {
+            self.require_alignment(alignment);
+            self.push_tail(Tail::Align { alignment, limit, pattern }, 0, location);
         }
     }
 

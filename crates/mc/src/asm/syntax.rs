@@ -4,32 +4,72 @@ use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use tombolo_target::{ByteOrder, Opcode, OperandRow};
+use tombolo_target::{ByteOrder, Opcode, OperandRow, Reg};
 
-use super::cursor::Cursor;
-use super::program::Program;
+use super::Operands;
 use super::source::Location;
-use crate::{Encoder, Expr, Inst, Width};
+use crate::{Encoder, Inst, Width};
 
 /// A target's assembly language.
 pub trait Syntax: Encoder {
     /// The character that starts a comment anywhere on a line. `//`, `/* */` and a `#` at the start
-    /// of a statement are comments on every target.
-    fn comment_character(&self) -> u8;
+    /// of a statement are comments on every target. The default, a line feed, adds none.
+    fn comment_character(&self) -> u8 {
+        b'\n'
+    }
 
     /// Reads the operands of `mnemonic`, which is in any letter case, and chooses the row.
     ///
-    /// Every operand that is not a register is to be an [`Operand::Expr`](crate::Operand::Expr).
-    /// The assembler checks its range once its value is known.
+    /// An [`Operand::Imm`](crate::Operand::Imm) is final. The assembler checks the range of an
+    /// [`Operand::Expr`](crate::Operand::Expr) once its value is known.
     fn parse_instruction(
         &self,
         mnemonic: &[u8],
         operands: &mut Operands<'_, '_, '_>,
     ) -> Result<Inst, SyntaxError>;
 
+    /// The register that a `.cfi` directive calls `word`, in any letter case.
+    fn register_named(&self, word: &[u8]) -> Option<Reg> {
+        let mut names = self.registers().iter().map(|row| row.name().as_bytes());
+        names.position(|name| name.eq_ignore_ascii_case(word)).map(Reg::at)
+    }
+
     /// What a directive of this target's own means. `name` is in lower case, without its dot.
     fn directive(&self, _name: &[u8]) -> Option<TargetDirective> {
         None
+    }
+
+    /// Reads and carries out a directive of this target's own, or gives `None` if there is none
+    /// called `name`.
+    fn parse_directive(
+        &self,
+        _name: &[u8],
+        _operands: &mut Operands<'_, '_, '_>,
+    ) -> Option<Result<(), SyntaxError>> {
+        None
+    }
+
+    /// Whether a statement is a bundle, though it looks like a label or an assignment, or starts
+    /// with no word. `rest` is the text after its first `word`.
+    fn starts_bundle(&self, _word: &[u8], _rest: &[u8]) -> bool {
+        false
+    }
+
+    /// Reads a whole bundle, which may span lines, on a target [that has
+    /// them](crate::Conventions::with_bundles). After an error, reading goes on at the next
+    /// statement.
+    fn parse_bundle(
+        &self,
+        operands: &mut Operands<'_, '_, '_>,
+        _insts: &mut Vec<Inst>,
+    ) -> Result<(), SyntaxError> {
+        Err(operands.expected("an instruction"))
+    }
+
+    /// Gives the instruction at `position` of `bundle` a longer reach if it needs one, and tells
+    /// whether it did. Its target lies at `distance`, or else outside the section.
+    fn widen(&self, _bundle: &mut Vec<Inst>, _position: usize, _distance: Option<i64>) -> bool {
+        false
     }
 
     /// The number to encode when `value` is written for an immediate `operand` of `opcode`. This is
@@ -59,6 +99,12 @@ pub enum TargetDirective {
     UnalignedData(Width),
     /// A check that the target has this byte order.
     ByteOrder(ByteOrder),
+    /// The place for the [literals](Operands::literal) so far.
+    Literals,
+    /// A build attribute's number and value.
+    Attribute,
+    /// The name of a function with a [variant convention](crate::Streamer::set_variant_convention).
+    VariantConvention,
     /// A hint that changes nothing.
     Hint,
 }
@@ -73,64 +119,5 @@ impl Location {
     #[cold]
     pub(super) fn error(self, message: impl ToString) -> SyntaxError {
         SyntaxError(Box::new((self, message.to_string())))
-    }
-}
-
-/// The text of an instruction after its mnemonic. Every method first skips white space.
-pub struct Operands<'r, 't, 'a> {
-    pub(super) cursor: &'r mut Cursor<'t>,
-    pub(super) program: &'r mut Program<'a>,
-    pub(super) mnemonic: Location,
-    pub(super) start: Location,
-}
-
-impl Operands<'_, '_, '_> {
-    /// Whether the statement ends here.
-    #[inline]
-    pub fn at_end(&mut self) -> bool {
-        self.cursor.at_end()
-    }
-
-    /// Takes `character` if it is next.
-    #[inline]
-    pub fn eat(&mut self, character: u8) -> bool {
-        self.cursor.eat(character)
-    }
-
-    /// Takes `character`, which must be next.
-    #[inline]
-    pub fn expect(&mut self, character: u8) -> Result<()> {
-        self.cursor.expect(character)
-    }
-
-    /// Takes the next word if `recognize` makes something of it.
-    #[inline]
-    pub fn word<T>(&mut self, recognize: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
-        self.cursor.word_if(recognize)
-    }
-
-    /// Takes an expression.
-    pub fn expression(&mut self) -> Result<Expr> {
-        self.program.expression(self.cursor)
-    }
-
-    /// The address of the instruction.
-    pub fn here(&mut self) -> Expr {
-        self.program.here().into()
-    }
-
-    /// An error that says what should have come next, and what came instead.
-    pub fn expected(&mut self, what: &str) -> SyntaxError {
-        self.cursor.expected(what)
-    }
-
-    /// An error that points at the mnemonic.
-    pub fn error_at_mnemonic(&self, message: impl ToString) -> SyntaxError {
-        self.mnemonic.error(message)
-    }
-
-    /// An error that points at the first operand.
-    pub fn error_at_operands(&self, message: impl ToString) -> SyntaxError {
-        self.start.error(message)
     }
 }

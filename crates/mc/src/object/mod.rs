@@ -2,6 +2,7 @@
 
 mod resolve;
 mod streamer;
+mod tables;
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -14,6 +15,7 @@ use crate::{Binding, Modifier, Section, SectionId, Symbol, SymbolKind, Visibilit
 pub(crate) use resolve::displacement;
 pub use streamer::ObjectStreamer;
 pub(crate) use streamer::{Fault, MAX_DATA_SIZE};
+pub use tables::{Note, NoteError};
 
 /// Sections, symbols and relocations, ready to be written.
 #[derive(Clone, Debug)]
@@ -125,6 +127,8 @@ pub struct ObjectSymbol {
     pub binding: Binding,
     /// How far it is seen outside its module.
     pub visibility: Visibility,
+    /// Whether it has a [variant convention](crate::Streamer::set_variant_convention).
+    pub has_variant_convention: bool,
     /// What it names.
     pub kind: SymbolKind,
     /// The size of what it names, or 0.
@@ -175,8 +179,15 @@ pub enum RelocationKind {
     Absolute(Width),
     /// The distance from the field to an address, in data.
     Relative(Width),
-    /// What a suffix asks for, in data. [`Modifier::PcRelative`] gives [`Self::Relative`] instead.
+    /// What a modifier asks for, in data. [`Modifier::PcRelative`] gives [`Self::Relative`] instead.
     Modified(Modifier, Width),
-    /// A PC-relative operand of an instruction.
+    /// The distance from the field to what a modifier asks for, in data.
+    ModifiedRelative(Modifier, Width),
+    /// An operand of an instruction.
     Operand(FixupKind),
+    /// What a modifier asks for, in an operand.
+    ModifiedOperand(Modifier, FixupKind),
+    /// The bits that a modifier picks from the distance between the instruction and an address, in
+    /// an operand that is not PC-relative itself.
+    RelativeOperand(Modifier, FixupKind),
 }

@@ -2,14 +2,15 @@
 //!
 //! A fixup is applied if its value does not depend on where the linker puts the sections, and
 //! becomes a relocation otherwise. The choices are those of GNU as, so that both give the same
-//! object: an instruction reaches any symbol of its own section directly, even a weak one, and a
-//! relocation against a local symbol names the section instead wherever that means the same.
+//! object: an instruction reaches the symbols of its own section directly, as far as its
+//! [`Resolution`] allows, and a relocation against a local symbol names the section instead
+//! wherever that means the same.
 //!
 //! Linear in the number of symbols and fixups.
 
 use alloc::vec::Vec;
 
-use tombolo_target::{FixupRow, OperandRow};
+use tombolo_target::{FixupRow, OperandRow, Resolution};
 
 use super::streamer::{Fault, Field, Fixup, Place};
 use super::{
@@ -17,7 +18,7 @@ use super::{
 };
 use crate::names::is_temporary;
 use crate::{
-    Binding, EmitErrorKind, EncodeError, Expr, Modifier, SectionFlags, SectionId, Symbol,
+    Binding, Bundle, EmitErrorKind, EncodeError, Expr, Modifier, SectionFlags, SectionId, Symbol,
     SymbolKind, Visibility, Width,
 };
 
@@ -93,7 +94,17 @@ impl ObjectStreamer<'_> {
 
     /// Folds whatever is known of `value` into its addend.
     #[inline]
-    fn simplify(&self, mut value: Expr) -> Expr {
+    fn simplify(&self, value: Expr) -> Expr {
+        let Some(fold) = self.conventions.fold(value.modifier) else {
+            return self.simplify_symbols(value);
+        };
+        let whole = self.simplify_symbols(Expr { modifier: None, ..value });
+        let folded = whole.as_constant().map(|number| Expr::constant(fold(number)));
+        folded.unwrap_or(Expr { modifier: value.modifier, ..whole })
+    }
+
+    #[inline]
+    fn simplify_symbols(&self, mut value: Expr) -> Expr {
         let place = |symbol: Option<Symbol>| symbol.map(|symbol| self.place_of(symbol));
         let is_weak = |symbol: Symbol| self.symbols[symbol.index()].binding == Some(Binding::Weak);
         match place(value.symbol) {
@@ -128,18 +139,21 @@ impl ObjectStreamer<'_> {
                 return Err(EmitErrorKind::Undefined(self.describe(symbol)));
             }
         }
-        match fixup.field {
-            Field::Data(width) => self.settle_data(fixup, value, width),
+        let (operand, size, depth) = match fixup.field {
+            Field::Data(width) => return self.settle_data(fixup, value, width),
             Field::Operand(opcode, position) => {
                 let row = &self.rows[opcode.index()];
-                let operand = &row.operands()[usize::from(position)];
-                if let Some(number) = self.operand_value(fixup, value, operand)? {
-                    let bits = self.target.encode_number(operand, number)?;
-                    self.patch(fixup, bits.into(), row.size() as usize);
-                }
-                Ok(())
+                (row.operands()[usize::from(position)], row.size() as usize, 0)
             }
+            Field::InBundle(index, depth) => {
+                (self.bundle_fields[index as usize], Bundle::WORD_SIZE, depth)
+            }
+        };
+        if let Some(number) = self.operand_value(fixup, value, &operand, depth)? {
+            let bits = self.target.encode_number(&operand, number)?;
+            self.patch(fixup, bits.into(), size);
         }
+        Ok(())
     }
 
     fn settle_data(&mut self, fixup: &Fixup, value: Expr, width: Width) -> Result<()> {
@@ -160,35 +174,64 @@ impl ObjectStreamer<'_> {
                 self.relocate(fixup, value, RelocationKind::Modified(modifier, width))
             }
             // `symbol - start` is `symbol - here + (here - start)`.
-            (Some(Place::At(section, start)), None) if section == fixup.section => {
+            (Some(Place::At(section, start)), modifier) if section == fixup.section => {
                 let value = value.plus(fixup.offset.wrapping_sub(start) as i64);
-                self.relocate(fixup, value, RelocationKind::Relative(width))
+                let kind = modifier.map(|it| RelocationKind::ModifiedRelative(it, width));
+                self.relocate(fixup, value, kind.unwrap_or(RelocationKind::Relative(width)))
             }
             _ => Err(self.no_relocation(value)),
         }
     }
 
-    /// The number for an instruction's field, or `None` if a relocation now stands for it.
+    /// The number for an instruction's field, or `None` if a relocation now stands for it. Its
+    /// word lies `depth` bytes into its bundle.
     #[inline]
     fn operand_value(
         &mut self,
         fixup: &Fixup,
         value: Expr,
         operand: &OperandRow,
+        depth: u8,
     ) -> Result<Option<i64>> {
-        let Some(kind) = operand.fixup() else {
-            return value.as_constant().map(Some).ok_or_else(|| self.no_relocation(value));
-        };
-        if value.subtrahend.is_some() || value.modifier.is_some() {
-            return Err(self.no_relocation(value));
+        if let (Some(number), None) = (value.as_constant(), operand.fixup()) {
+            return Ok(Some(number));
         }
-        match value.symbol.map(|symbol| self.place_of(symbol)) {
-            Some(Place::At(section, offset)) if section == fixup.section => {
-                let row = &self.target.fixups()[kind.index()];
-                displacement(row, fixup.offset, offset.wrapping_add_signed(value.addend)).map(Some)
+        let Some(field) = operand.relocation() else { return Err(self.no_relocation(value)) };
+        let is_pc_relative = operand.fixup().is_some();
+        let (kind, addend) = match (value.subtrahend.map(|it| self.place_of(it)), value.modifier) {
+            (None, None) => {
+                let row = &self.target.fixups()[field.index()];
+                if is_pc_relative && let Some(target) = self.direct_target(fixup, value, row) {
+                    return displacement(row, fixup.offset - u64::from(depth), target).map(Some);
+                }
+                (RelocationKind::Operand(field), 0)
             }
-            _ => self.relocate(fixup, value, RelocationKind::Operand(kind)).map(|()| None),
-        }
+            (None, Some(modifier)) => (RelocationKind::ModifiedOperand(modifier, field), 0),
+            (Some(Place::At(section, start)), Some(modifier))
+                if section == fixup.section && !is_pc_relative =>
+            {
+                let here = fixup.offset.wrapping_sub(start) as i64;
+                (RelocationKind::RelativeOperand(modifier, field), here)
+            }
+            _ => return Err(self.no_relocation(value)),
+        };
+        // The linker measures from the word, and the processor from the start of the bundle.
+        let addend = if is_pc_relative { depth.into() } else { addend };
+        self.relocate(fixup, value.plus(addend), kind).map(|()| None)
+    }
+
+    /// The offset that `value` has in the fixup's section, if a field of `row` need not wait for
+    /// the linker.
+    #[inline]
+    fn direct_target(&self, fixup: &Fixup, value: Expr, row: &FixupRow) -> Option<u64> {
+        let symbol = value.symbol?;
+        let Place::At(section, offset) = self.place_of(symbol) else { return None };
+        let is_allowed = match row.resolution() {
+            Resolution::InSection => true,
+            Resolution::IfLocal => self.is_local(symbol),
+            _ => false,
+        };
+        (is_allowed && section == fixup.section).then(|| offset.wrapping_add_signed(value.addend))
     }
 
     #[inline]
@@ -202,13 +245,16 @@ impl ObjectStreamer<'_> {
         let symbol = (value.symbol.filter(|_| self.target.can_relocate(kind, value.addend)))
             .ok_or_else(|| self.no_relocation(value))?;
         let (target, addend) = match self.place_of(symbol) {
-            Place::At(section, offset) if self.section_can_stand_in(symbol, section, value) => {
+            Place::At(section, offset)
+                if self.section_can_stand_in(symbol, section, value)
+                    && !self.target.needs_symbol(kind) =>
+            {
                 (RelocationTarget::Section(section), value.plus(offset as i64).addend)
             }
             _ => {
                 let state = &mut self.symbols[symbol.index()];
                 state.needed = true;
-                if value.modifier.is_some_and(Modifier::is_thread_local) {
+                if self.conventions.modifier(value.modifier).is_some_and(|it| it.is_thread_local) {
                     state.kind = SymbolKind::ThreadLocal;
                 }
                 (RelocationTarget::Symbol(symbol), value.addend)
@@ -225,7 +271,7 @@ impl ObjectStreamer<'_> {
         // The linker moves a mergeable section's entries apart, so an offset must lie in its entry.
         let leaves_entry = value.addend != 0 || value.subtrahend.is_some();
         self.is_local(symbol)
-            && matches!(value.modifier, None | Some(Modifier::GotOffset | Modifier::PcRelative))
+            && self.conventions.modifier(value.modifier).is_none_or(|row| !row.needs_symbol)
             && !flags.contains(SectionFlags::THREAD_LOCAL)
             && !(flags.contains(SectionFlags::MERGE) && leaves_entry)
     }
@@ -272,7 +318,15 @@ impl ObjectStreamer<'_> {
         };
         let size = self.sizes.get(&id).map_or(Some(0), |&size| self.simplify(size).as_constant());
         let size = size.ok_or_else(unresolved)? as u64;
-        Ok(Some(ObjectSymbol { id, definition, binding, visibility: state.visibility, kind, size }))
+        Ok(Some(ObjectSymbol {
+            id,
+            definition,
+            binding,
+            visibility: state.visibility,
+            has_variant_convention: state.has_variant_convention,
+            kind,
+            size,
+        }))
     }
 }
 

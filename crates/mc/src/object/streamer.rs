@@ -4,18 +4,22 @@
 //! [`resolve`](super::resolve) settles those when every symbol has its place.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use tombolo_target::{ByteOrder, Opcode, Row};
+use tombolo_target::{ByteOrder, Features, Opcode, OperandRow, Row};
 
-use super::{Object, ObjectSection};
+use super::{Note, Object, ObjectSection};
+use crate::codec::{bundle_of, check_features};
+use crate::conventions::Tools;
 use crate::debug::{Directive, PlacedDirective};
 use crate::names::{Map, SymbolNames, is_representable};
 use crate::section::{INITIAL_SECTIONS, SectionKey};
 use crate::{
-    Binding, EmitError, EmitErrorKind, EncodeError, Encoder, Expr, Inst, Operand, Section,
-    SectionId, SectionKind, Streamer, Symbol, SymbolKind, Visibility, Width,
+    Attribute, Binding, Bundle, Conventions, EmitError, EmitErrorKind, EncodeError, Encoder, Expr,
+    Inst, Operand, Section, SectionId, SectionKind, Streamer, Symbol, SymbolKind, Visibility,
+    Width,
 };
 
 /// The most bytes that a section may hold in memory, so that a huge count is an error rather than
@@ -29,12 +33,26 @@ pub struct ObjectStreamer<'a> {
     pub(super) byte_order: ByteOrder,
     pub(super) object: Object,
     section_ids: Map<SectionKey, SectionId>,
-    current: SectionId,
+    pub(super) current: SectionId,
+    pub(super) conventions: &'static Conventions,
+    pub(super) features: Features,
+    /// By section: what its last mapping symbol says.
+    contents: Vec<Option<Content>>,
+    /// The fields that [`Field::InBundle`] stands for.
+    pub(super) bundle_fields: Vec<OperandRow>,
+    pub(super) notes: Vec<Note>,
+    pub(super) attributes: BTreeMap<u32, Attribute>,
     pub(super) symbols: Vec<SymbolState>,
     pub(super) sizes: Map<Symbol, Expr>,
     pub(super) aliases: Map<Symbol, Expr>,
     pub(super) fixups: Vec<Fixup>,
     pub(super) faults: Vec<Fault>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Code,
+    Data,
 }
 
 /// What has been said about a symbol so far.
@@ -43,6 +61,7 @@ pub(super) struct SymbolState {
     pub(super) place: Place,
     pub(super) binding: Option<Binding>,
     pub(super) visibility: Visibility,
+    pub(super) has_variant_convention: bool,
     pub(super) kind: SymbolKind,
     /// Whether something in the object refers to the symbol's entry in the table.
     pub(super) needed: bool,
@@ -74,6 +93,8 @@ pub(super) enum Field {
     Data(Width),
     /// The operand at this position.
     Operand(Opcode, u8),
+    /// An index into [`ObjectStreamer::bundle_fields`], and how far into its bundle the word is.
+    InBundle(u32, u8),
 }
 
 /// An error whose place is still a pair of numbers.
@@ -99,6 +120,12 @@ impl<'a> ObjectStreamer<'a> {
             },
             section_ids: Map::default(),
             current: SectionId(0),
+            conventions: target.conventions(),
+            features: target.features(),
+            contents: Vec::new(),
+            bundle_fields: Vec::new(),
+            notes: Vec::new(),
+            attributes: BTreeMap::new(),
             symbols: Vec::new(),
             sizes: Map::default(),
             aliases: Map::default(),
@@ -125,6 +152,7 @@ impl<'a> ObjectStreamer<'a> {
     }
 
     pub(crate) fn finish_with_faults(mut self) -> (Object, Vec<Fault>) {
+        self.add_tables();
         self.resolve();
         for index in 0..self.object.sections.len() {
             self.current = SectionId(index as u32);
@@ -134,12 +162,18 @@ impl<'a> ObjectStreamer<'a> {
     }
 
     /// As GNU as does, makes code a multiple of its alignment, so that the linker never puts
-    /// zeros between two pieces of it, and mergeable data a multiple of its entries.
+    /// zeros between two pieces of it, and mergeable data a multiple of its entries. LLVM only
+    /// aligns code.
     fn pad_section_end(&mut self) {
+        let (tools, unit) = (self.conventions.tools, self.rows[self.target.nop().index()].size());
         let section = self.section();
         let (size, entry_size) = (section.size(), u64::from(section.header.entry_size));
         section.unpadded_size = size;
-        if section.header.is_code() {
+        if tools == Tools::Llvm {
+            if section.header.is_code() {
+                section.alignment = section.alignment.max(unit.into());
+            }
+        } else if section.header.is_code() {
             let alignment = section.alignment;
             self.align(alignment);
         } else if entry_size != 0 {
@@ -148,7 +182,7 @@ impl<'a> ObjectStreamer<'a> {
     }
 
     #[inline]
-    fn section(&mut self) -> &mut ObjectSection {
+    pub(super) fn section(&mut self) -> &mut ObjectSection {
         &mut self.object.sections[self.current.index()]
     }
 
@@ -177,6 +211,19 @@ impl<'a> ObjectStreamer<'a> {
             return self.fail(EmitErrorKind::DataInZeros);
         }
         self.fixups.push(Fixup { section, offset, field, value });
+    }
+
+    /// Says what comes next, on a target that has mapping symbols.
+    #[inline]
+    fn begin(&mut self, content: Content) {
+        let Some(names) = &self.conventions.mapping_symbols else { return };
+        if self.contents[self.current.index()] != Some(content) && self.section().header.is_code() {
+            self.contents[self.current.index()] = Some(content);
+            self.symbols.push(SymbolState::default());
+            let name = if content == Content::Code { names.code } else { names.data };
+            let symbol = self.object.names.add(name);
+            self.place(symbol);
+        }
     }
 
     /// Appends the low `size` bytes of `value`.
@@ -233,6 +280,10 @@ impl Streamer for ObjectStreamer<'_> {
         self.symbols[symbol.index()].visibility = visibility;
     }
 
+    fn set_variant_convention(&mut self, symbol: Symbol) {
+        self.symbols[symbol.index()].has_variant_convention = true;
+    }
+
     fn set_kind(&mut self, symbol: Symbol, kind: SymbolKind) {
         self.symbols[symbol.index()].kind = kind;
     }
@@ -264,6 +315,7 @@ impl Streamer for ObjectStreamer<'_> {
         let next = SectionId(self.object.sections.len() as u32);
         self.current = *self.section_ids.entry(section.key()).or_insert(next);
         if self.current == next {
+            self.contents.push(None);
             self.object.sections.push(ObjectSection {
                 header: section.clone(),
                 alignment: 1,
@@ -295,19 +347,29 @@ impl Streamer for ObjectStreamer<'_> {
             return self.zeros(padding);
         }
         if padding != 0 && self.has_room(padding) {
-            let nop = &self.rows[self.target.nop().index()];
-            self.zeros(padding % u64::from(nop.size()));
-            for _ in 0..padding / u64::from(nop.size()) {
-                self.append_number(nop.bits().into(), nop.size() as usize);
+            let unit = u64::from(self.rows[self.target.nop().index()].size());
+            self.zeros(padding % unit);
+            for count in (1..=padding / unit).rev() {
+                self.append_number(self.target.padding(count * unit).into(), unit as usize);
             }
         }
     }
 
     fn instruction(&mut self, inst: &Inst) {
-        let bits = match self.target.encode(inst) {
+        if self.conventions.has_bundles {
+            return self.bundle(core::slice::from_ref(inst));
+        }
+        let row = &self.rows[inst.opcode().index()];
+        if row.size() != 0 {
+            self.begin(Content::Code);
+        }
+        let available = check_features(self.target, self.features, row);
+        let bits = match available.and_then(|()| self.target.encode_operands(inst)) {
             Ok(bits) => {
                 for (position, operand) in inst.operands().iter().enumerate() {
-                    if let Operand::Expr(value) = operand {
+                    if let Operand::Expr(value) = operand
+                        && (row.size() != 0 || row.operands()[position].relocation().is_some())
+                    {
                         self.add_fixup(Field::Operand(inst.opcode(), position as u8), *value);
                     }
                 }
@@ -315,13 +377,43 @@ impl Streamer for ObjectStreamer<'_> {
             }
             Err(error) => {
                 self.fail(error.into());
-                0
+                return self.zeros(row.size().into());
             }
         };
-        self.append_number(bits.into(), self.rows[inst.opcode().index()].size() as usize);
+        match row.size() {
+            0 => self.add_note(inst),
+            size => self.append_number(bits.into(), size as usize),
+        }
+    }
+
+    fn bundle(&mut self, insts: &[Inst]) {
+        let bundle = match bundle_of(self.target, self.features, insts) {
+            Ok(bundle) => bundle,
+            Err(error) => return self.fail(error.into()),
+        };
+        self.begin(Content::Code);
+        for (index, &word) in bundle.words().iter().enumerate() {
+            for &(_, field, value) in bundle.deferred.iter().filter(|field| field.0 == index) {
+                let depth = (index * Bundle::WORD_SIZE) as u8;
+                self.add_fixup(Field::InBundle(self.bundle_fields.len() as u32, depth), value);
+                self.bundle_fields.push(field);
+            }
+            self.append_number(word.into(), Bundle::WORD_SIZE);
+        }
+    }
+
+    fn set_features(&mut self, features: Features) {
+        self.features = features;
+    }
+
+    fn set_attribute(&mut self, tag: u32, value: Attribute) {
+        self.attributes.insert(tag, value);
     }
 
     fn bytes(&mut self, bytes: &[u8]) {
+        if !bytes.is_empty() {
+            self.begin(Content::Data);
+        }
         if self.section().header.kind != SectionKind::Zeros {
             return self.section().data.extend_from_slice(bytes);
         }
@@ -333,6 +425,7 @@ impl Streamer for ObjectStreamer<'_> {
 
     fn zeros(&mut self, count: u64) {
         if count != 0 && self.has_room(count) {
+            self.begin(Content::Data);
             let section = self.section();
             match section.header.kind {
                 SectionKind::Zeros => section.zeros += count,
@@ -342,7 +435,9 @@ impl Streamer for ObjectStreamer<'_> {
     }
 
     fn value(&mut self, value: Expr, width: Width) {
-        let (number, range) = (value.as_constant(), width.range());
+        self.begin(Content::Data);
+        let number = value.as_constant().filter(|_| value.modifier.is_none());
+        let range = width.range();
         match number {
             None => self.add_fixup(Field::Data(width), value),
             Some(value) if !range.accepts(value) => {

@@ -65,6 +65,7 @@ impl TextStreamer<'_> {
                 format!("escape\t{}", bytes.join(","))
             }
             FrameRule::ReturnColumn(register) => format!("return_column\t{register}"),
+            FrameRule::NegateSigning => "negate_ra_state".into(),
             FrameRule::SignalFrame => "signal_frame".into(),
             FrameRule::Personality(encoding, symbol) => {
                 format!("personality\t{encoding:#x},{}", spell(&self.names, *symbol))

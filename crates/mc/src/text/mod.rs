@@ -9,13 +9,17 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
 
+use tombolo_target::Features;
+
+use crate::codec::{bundle_of, check_features};
+use crate::conventions::Tools;
 use crate::debug::Directive;
 use crate::names::{Map, SymbolNames, is_name_byte, is_representable};
-use crate::print::write_inst;
+use crate::print::Purpose;
 use crate::section::{INITIAL_SECTIONS, SectionKey};
 use crate::{
-    Binding, EmitError, EmitErrorKind, Encoder, Expr, Inst, Operand, Section, SectionFlags,
-    SectionKind, Streamer, Symbol, SymbolKind, Visibility, Width,
+    Attribute, Binding, EmitError, EmitErrorKind, Encoder, Expr, Inst, Modifier, Operand, Printer,
+    Section, SectionFlags, SectionKind, Streamer, Symbol, SymbolKind, Visibility, Width,
 };
 
 /// How many bytes of data go on one line.
@@ -26,6 +30,7 @@ const BYTES_PER_LINE: usize = 64;
 /// It checks operands that are numbers. Those that are symbols are left to the assembler.
 pub struct TextStreamer<'a> {
     target: &'a dyn Encoder,
+    features: Features,
     text: String,
     names: SymbolNames,
     sections: Vec<SectionState>,
@@ -62,8 +67,9 @@ impl<'a> TextStreamer<'a> {
     pub fn new(target: &'a dyn Encoder) -> Self {
         let sections: Vec<_> =
             INITIAL_SECTIONS.map(|name| SectionState::new(Section::named(name))).into();
-        Self {
+        let mut streamer = Self {
             target,
+            features: Features::NONE,
             text: String::new(),
             names: SymbolNames::default(),
             section_indices: sections.iter().map(|section| section.header.key()).zip(0..).collect(),
@@ -71,7 +77,12 @@ impl<'a> TextStreamer<'a> {
             current: 0,
             is_statement: true,
             error: None,
+        };
+        streamer.set_features(target.features());
+        for (tag, value) in target.attributes(target.features()) {
+            streamer.set_attribute(tag, value);
         }
+        streamer
     }
 
     /// The text, or the first fault.
@@ -94,6 +105,39 @@ impl<'a> TextStreamer<'a> {
 
     fn advance(&mut self, count: u64) {
         self.sections[self.current].size = self.offset().wrapping_add(count);
+    }
+
+    fn check_modifier(&mut self, value: Expr) {
+        if let Some(modifier) = value.modifier
+            && self.target.conventions().modifier(value.modifier).is_none()
+        {
+            self.fail(EmitErrorKind::UnknownModifier(modifier));
+        }
+    }
+
+    /// Prints a line of `insts`, which take `size` bytes.
+    fn code(
+        &mut self,
+        insts: &[Inst],
+        size: u64,
+        write: impl FnOnce(&mut Printer<'_>) -> fmt::Result,
+    ) {
+        for operand in insts.iter().flat_map(Inst::operands) {
+            if let Operand::Expr(value) = *operand {
+                self.check_modifier(value);
+            }
+        }
+        let (target, names, address) = (self.target, &self.names, self.offset());
+        let spell = |text: &mut String, value| match looks_like_register(target, names, value) {
+            true => write!(text, "({})", formula(target, names, value)),
+            false => write!(text, "{}", formula(target, names, value)),
+        };
+        self.text.push('\t');
+        let purpose = Purpose::Source(&spell);
+        write(&mut Printer { text: &mut self.text, target, address, purpose })
+            .expect("a string takes any text");
+        self.text.push('\n');
+        self.advance(size);
     }
 
     /// Prints a directive whose first argument is a symbol.
@@ -134,6 +178,10 @@ impl Streamer for TextStreamer<'_> {
         self.about(directive, symbol, "");
     }
 
+    fn set_variant_convention(&mut self, symbol: Symbol) {
+        self.about(".variant_pcs", symbol, "");
+    }
+
     fn set_kind(&mut self, symbol: Symbol, kind: SymbolKind) {
         let kind = match kind {
             SymbolKind::Unknown => return,
@@ -145,7 +193,12 @@ impl Streamer for TextStreamer<'_> {
     }
 
     fn set_size(&mut self, symbol: Symbol, size: Expr) {
-        emit!(self, "\t.size\t{},{}", spell(&self.names, symbol), formula(&self.names, size));
+        emit!(
+            self,
+            "\t.size\t{},{}",
+            spell(&self.names, symbol),
+            formula(self.target, &self.names, size)
+        );
     }
 
     fn place(&mut self, symbol: Symbol) {
@@ -153,7 +206,12 @@ impl Streamer for TextStreamer<'_> {
     }
 
     fn alias(&mut self, symbol: Symbol, value: Expr) {
-        emit!(self, "\t.set\t{},{}", spell(&self.names, symbol), formula(&self.names, value));
+        emit!(
+            self,
+            "\t.set\t{},{}",
+            spell(&self.names, symbol),
+            formula(self.target, &self.names, value)
+        );
     }
 
     fn common(&mut self, symbol: Symbol, size: u64, alignment: u64) {
@@ -189,24 +247,39 @@ impl Streamer for TextStreamer<'_> {
     }
 
     fn instruction(&mut self, inst: &Inst) {
-        if let Err(error) = self.target.encode(inst) {
-            return self.fail(error.into());
+        let (target, insts) = (self.target, core::slice::from_ref(inst));
+        if target.conventions().has_bundles {
+            return self.bundle(insts);
         }
-        let (target, names, offset) = (self.target, &self.names, self.offset());
-        self.text.push('\t');
-        write_inst(&mut self.text, target, inst, |text, row, operand| match *operand {
-            Operand::Expr(value) if looks_like_register(target, names, value) => {
-                write!(text, "({})", formula(names, value))
+        let row = inst.row(target);
+        match check_features(target, self.features, row).and_then(|()| target.encode_operands(inst))
+        {
+            Ok(_) => self.code(insts, row.size().into(), |out| target.write_instruction(inst, out)),
+            Err(error) => self.fail(error.into()),
+        }
+    }
+
+    fn bundle(&mut self, insts: &[Inst]) {
+        let target = self.target;
+        match bundle_of(target, self.features, insts) {
+            Ok(bundle) => self.code(insts, bundle.size(), |out| target.write_bundle(insts, out)),
+            Err(error) => self.fail(error.into()),
+        }
+    }
+
+    fn set_features(&mut self, features: Features) {
+        self.features = features;
+        self.target.announce(features, &mut self.text).expect("a string takes any text");
+    }
+
+    fn set_attribute(&mut self, tag: u32, value: Attribute) {
+        let Some(format) = self.target.conventions().attributes else { return };
+        match value {
+            Attribute::Number(number) => emit!(self, "\t{}\t{tag}, {number}", format.directive),
+            Attribute::Text(text) => {
+                emit!(self, "\t{}\t{tag}, {}", format.directive, string(&text))
             }
-            Operand::Expr(value) => write!(text, "{}", formula(names, value)),
-            _ => match inst.referred_address(target, offset).filter(|_| row.fixup().is_some()) {
-                Some(address) => write!(text, ".{:+}", address.wrapping_sub(offset) as i64),
-                None => write!(text, "{}", operand.as_imm().unwrap_or_default()),
-            },
-        })
-        .expect("a string takes any text");
-        self.text.push('\n');
-        self.advance(inst.row(target).size().into());
+        }
     }
 
     fn bytes(&mut self, bytes: &[u8]) {
@@ -232,7 +305,9 @@ impl Streamer for TextStreamer<'_> {
         // GNU as checks the alignment of `.short` and `.long`, and raises the section's to it.
         let is_aligned =
             self.offset().is_multiple_of(size) && self.sections[self.current].alignment >= size;
-        let directive = match (width, is_aligned) {
+        // Where it does not, it may know modifiers only after `.long`.
+        let needs_long = value.modifier.is_some() && self.target.conventions().tools == Tools::Llvm;
+        let directive = match (width, is_aligned || needs_long) {
             (Width::Bits8, _) => ".byte",
             (Width::Bits16, true) => ".short",
             (Width::Bits16, false) => ".2byte",
@@ -240,7 +315,12 @@ impl Streamer for TextStreamer<'_> {
             (Width::Bits32, false) => ".4byte",
             (Width::Bits64, _) => ".8byte",
         };
-        emit!(self, "\t{directive}\t{}", formula(&self.names, value));
+        let is_from_here = value.modifier == Some(Modifier::PcRelative)
+            && self.target.conventions().modifier(value.modifier).is_none();
+        let (value, origin) =
+            if is_from_here { (Expr { modifier: None, ..value }, "-.") } else { (value, "") };
+        self.check_modifier(value);
+        emit!(self, "\t{directive}\t{}{origin}", formula(self.target, &self.names, value));
         self.advance(size);
     }
 
@@ -272,28 +352,35 @@ fn quote_if_needed(name: &str) -> Cow<'_, str> {
 
 /// Whether an operand that starts with `value`'s symbol could be taken for a register.
 fn looks_like_register(target: &dyn Encoder, names: &SymbolNames, value: Expr) -> bool {
+    if target.conventions().modifier(value.modifier).is_some_and(|row| row.is_prefix) {
+        return false;
+    }
     let name = value.symbol.map_or("", |symbol| names.name(symbol));
     let word = name.split(['.', '$']).next().unwrap_or_default();
     let registers = target.registers().iter().map(|register| register.name());
     !word.is_empty() && registers.chain(["sp", "pc"]).any(|name| name.eq_ignore_ascii_case(word))
 }
 
-fn formula(names: &SymbolNames, value: Expr) -> impl Display {
+fn formula(target: &dyn Encoder, names: &SymbolNames, value: Expr) -> impl Display {
+    let modifier = target.conventions().modifier(value.modifier);
+    let is_compound = value.symbol.is_some() && value.addend != 0 || value.subtrahend.is_some();
+    let prefix = modifier.filter(|row| row.is_prefix);
+    let has_parentheses = prefix.is_some_and(|row| is_compound || row.ends_in_word());
     fmt::from_fn(move |f| {
+        f.write_str(prefix.map_or("", |row| row.text))?;
+        f.write_str(if has_parentheses { "(" } else { "" })?;
         match value.symbol {
             Some(symbol) => write!(f, "{}", spell(names, symbol))?,
             None => write!(f, "{}", value.addend)?,
         }
-        if let Some(modifier) = value.modifier {
-            write!(f, "@{}", modifier.suffix())?;
-        }
+        f.write_str(modifier.filter(|row| !row.is_prefix).map_or("", |row| row.text))?;
         if let Some(subtrahend) = value.subtrahend {
             write!(f, "-{}", spell(names, subtrahend))?;
         }
         if value.symbol.is_some() && value.addend != 0 {
             write!(f, "{:+}", value.addend)?;
         }
-        Ok(())
+        f.write_str(if has_parentheses { ")" } else { "" })
     })
 }
 
@@ -320,12 +407,18 @@ fn section_arguments(names: &SymbolNames, section: &Section) -> impl Display {
                 f.write_char(letter.into())?;
             }
         }
+        f.write_str(if section.link.is_some() { "o" } else { "" })?;
         f.write_str(if section.group.is_some() { "G\"" } else { "\"" })?;
         if let Some((_, word)) = SectionKind::WORDS.iter().find(|(kind, _)| *kind == section.kind) {
             write!(f, ",%{word}")?;
+        } else if let SectionKind::Processor(number) = section.kind {
+            write!(f, ",%{number:#x}")?;
         }
         if section.flags.contains(SectionFlags::MERGE) {
             write!(f, ",{}", section.entry_size)?;
+        }
+        if let Some(link) = &section.link {
+            write!(f, ",{}", quote_if_needed(link))?;
         }
         section.group.map_or(Ok(()), |group| write!(f, ",{},comdat", spell(names, group)))
     })

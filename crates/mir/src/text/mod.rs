@@ -22,9 +22,11 @@
 //! | `=%3`, `=&%3` | one that is written, and one that is written early |
 //! | `%3:pair` | its class, where it is defined, unless that is the target's first |
 //! | `%3[r4]`, `%3[r0?]`, `%3[=1]` | fixed to `r4`, prefers `r0`, tied to operand 1 |
+//! | `%3[+2]` | would like to start 2 units into the first operand |
 //! | `[r4]` | short for `r4[r4]` |
 //! | `-4`, `const(70000)` | an immediate, and a [number](crate::Constant::Number) for a pool |
 //! | `@name+4`, `routine(memcpy)` | addresses; `\20` in a name is a byte in hexadecimal |
+//! | `bits(255)`, `modified(got @name)` | the address of 16 bytes, and what a modifier makes of a constant |
 //! | `slot0`, `block1`, `taken` | a slot, a block, and the block's first edge |
 //! | `table(0 1 1)` | a jump table of edge numbers |
 //! | `clobbers(r0..r7 t)` | the units that a call destroys |
@@ -41,7 +43,7 @@ pub use cursor::ParseError;
 pub use parse::parse;
 pub use print::Printer;
 
-use crate::{Marks, Properties};
+use crate::{Marks, Modifier, Properties};
 
 /// The word for a property: its name in lower case.
 fn property_words(properties: Properties) -> impl Iterator<Item = (String, Properties)> {
@@ -54,6 +56,19 @@ fn mark_words(marks: Marks) -> impl Iterator<Item = (String, Marks)> {
         let short = if mark == Marks::REMATERIALIZABLE { "remat" } else { name };
         (short.to_ascii_lowercase(), mark)
     })
+}
+
+/// The word for a modifier: its name in lower case, with its number if it has one.
+fn modifier_word(modifier: Modifier) -> String {
+    format!("{modifier:?}").to_ascii_lowercase().replace(['(', ')'], "")
+}
+
+fn modifier_words() -> impl Iterator<Item = (String, Modifier)> {
+    use Modifier::*;
+    let thread_local =
+        [TlsGeneralDynamic, TlsLocalDynamic, TlsModuleOffset, TlsInitialExec, TlsLocalExec];
+    let shared = [Plt, Got, GotOffset, GotPlt, PcRelative].into_iter().chain(thread_local);
+    shared.chain((0..=u8::MAX).map(Target)).map(|modifier| (modifier_word(modifier), modifier))
 }
 
 /// Whether a byte may stand in a name as it is.

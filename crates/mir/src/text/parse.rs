@@ -5,7 +5,7 @@ use tombolo_ir::Module;
 use tombolo_target::{ClassId, Opcode, Reg, RegSet};
 
 use super::cursor::{Cursor, ParseError, Result};
-use super::{even_share, mark_words, property_words};
+use super::{even_share, mark_words, modifier_words, property_words};
 use crate::{
     Align, Block, Constant, Constraint, Edge, Effect, Function, Inst, Machine, Marks, Operand,
     Properties, Register, Slot, SlotData, SlotKind, VReg,
@@ -163,6 +163,13 @@ impl Parser<'_> {
         }
         let constant = if line.eat("const(") {
             Constant::Number(line.number("a signed number of 64 bits")?)
+        } else if line.eat("bits(") {
+            Constant::Bits(line.number("an unsigned number of 128 bits")?)
+        } else if line.eat("modified(") {
+            let modifier = line.word(|word| named(modifier_words(), word));
+            let modifier = modifier.ok_or_else(|| line.expected("a modifier"))?;
+            let inner = self.constant(line)?.ok_or_else(|| line.expected("a constant"))?;
+            inner.modified(modifier)
         } else if line.eat("routine(") {
             Constant::Routine(line.name()?.into())
         } else {
@@ -191,6 +198,8 @@ impl Parser<'_> {
         }
         let constraint = if line.eat("=") {
             Constraint::Tied(line.number("the number of an operand")?)
+        } else if line.eat("+") {
+            Constraint::Part(line.number("a number of units")?)
         } else {
             let reg = self.reg(line)?;
             if line.eat("?") { Constraint::Prefers(reg) } else { Constraint::Fixed(reg) }
@@ -228,7 +237,7 @@ impl Parser<'_> {
     fn reg(&self, line: &mut Cursor<'_>) -> Result<Reg> {
         let registers = self.machine.registers();
         let index = line.word(|word| registers.iter().position(|row| row.name() == word));
-        Ok(Reg::new(index.ok_or_else(|| line.expected("a register of this target"))? as u8))
+        Ok(Reg::at(index.ok_or_else(|| line.expected("a register of this target"))?))
     }
 
     /// `r4`, or `r0..r7` for all units from the first of one register to the last of another.

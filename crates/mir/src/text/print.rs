@@ -70,12 +70,7 @@ impl Printer<'_> {
             Operand::Reg(operand) => self.write_reg_operand(f, operand),
             Operand::Imm(value) => write!(f, "{value}"),
             Operand::Constant(id) => match self.function.get_constant(id) {
-                Some(Constant::Number(value)) => write!(f, "const({value})"),
-                Some(&Constant::Address(symbol, 0)) => self.symbol(symbol).fmt(f),
-                Some(&Constant::Address(symbol, offset)) => {
-                    write!(f, "{}{offset:+}", self.symbol(symbol))
-                }
-                Some(Constant::Routine(name)) => write!(f, "routine({})", escaped(name)),
+                Some(constant) => self.write_constant(f, constant),
                 None => write!(f, "{id}"),
             },
             Operand::Slot(slot) => write!(f, "{slot}"),
@@ -156,6 +151,21 @@ impl Printer<'_> {
         })
     }
 
+    fn write_constant(self, f: &mut Formatter<'_>, constant: &Constant) -> fmt::Result {
+        match *constant {
+            Constant::Number(value) => write!(f, "const({value})"),
+            Constant::Address(symbol, 0) => self.symbol(symbol).fmt(f),
+            Constant::Address(symbol, offset) => write!(f, "{}{offset:+}", self.symbol(symbol)),
+            Constant::Routine(ref name) => write!(f, "routine({})", escaped(name)),
+            Constant::Bits(bits) => write!(f, "bits({bits})"),
+            Constant::Modified(modifier, ref inner) => {
+                write!(f, "modified({} ", super::modifier_word(modifier))?;
+                self.write_constant(f, inner)?;
+                f.write_str(")")
+            }
+        }
+    }
+
     fn write_reg_operand(self, f: &mut Formatter<'_>, operand: RegOperand) -> fmt::Result {
         f.write_str(match operand.effect {
             Effect::Use => "",
@@ -172,6 +182,7 @@ impl Printer<'_> {
             Constraint::Prefers(reg) => write!(f, "[{}?]", self.register(reg)),
             Constraint::Fixed(reg) => write!(f, "[{}]", self.register(reg)),
             Constraint::Tied(output) => write!(f, "[={output}]"),
+            Constraint::Part(offset) => write!(f, "[+{offset}]"),
         }
     }
 

@@ -61,7 +61,7 @@ impl Verifier<'_> {
         let exempt = self.reserved | self.allocatable;
         let status = self.status_registers();
         let mut written_at = vec![None; cfg.len()];
-        written_at[0] = Some(self.return_address());
+        written_at[0] = Some(self.return_address() | self.function.preserved());
         let mut work = vec![Block::new(0)];
         while let Some(block) = work.pop() {
             let mut written = written_at[block.index()].unwrap_or_default();

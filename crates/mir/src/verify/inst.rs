@@ -15,7 +15,8 @@ impl Verifier<'_> {
         if self.machine.is_pseudo(inst.opcode()) {
             self.pseudo_operands(inst)?;
         } else {
-            let mut unencoded = inst.operands().iter().skip(row.operands().len());
+            let end = inst.operands().len() - usize::from(inst.trap_code().is_some());
+            let mut unencoded = inst.operands()[..end].iter().skip(row.operands().len());
             require!(
                 unencoded.all(|operand| matches!(operand, Operand::Reg(_) | Operand::Clobbers(_))),
                 "only registers and clobbers may follow the operands of `{}`",
@@ -85,11 +86,14 @@ impl Verifier<'_> {
             }
             (OperandKind::Register(_), _) => return Err("must be a register".into()),
             (OperandKind::Immediate(range), Operand::Imm(value)) => {
-                require!(range.accepts(value.into()), "must be {range}");
+                // A word's bits are held as a signed number, whatever the field takes them for.
+                let fits =
+                    wanted.accepts(value.into()) || wanted.accepts(value.cast_unsigned().into());
+                require!(fits, "must be {range}");
             }
-            // The linker fills the field with an address, or with a part of one.
-            (OperandKind::Immediate(_), Operand::Constant(id))
-                if !matches!(self.function.constant(id), Constant::Number(_)) => {}
+            // A number that is wider than an immediate, or an address for the linker to fill in.
+            (OperandKind::Immediate(_), Operand::Constant(id)) if !matches!(*self.function.constant(id), Constant::Number(it) if i32::try_from(it).is_ok() || !wanted.accepts(it)) =>
+                {}
             (OperandKind::Immediate(_), _) => return Err("must be an immediate".into()),
             (_, Operand::Taken | Operand::Block(_) | Operand::Constant(_) | Operand::Table(_)) => {}
             _ => return Err("must be an edge, a block, a constant or a table".into()),
@@ -126,6 +130,12 @@ impl Verifier<'_> {
         let (fits, form) = match inst.opcode() {
             pseudo::JUMP | pseudo::UNREACHABLE => {
                 require!(operands.is_empty(), "it takes no operands");
+                return Ok(());
+            }
+            pseudo::ASSEMBLY => {
+                let index = operands.first().and_then(|it| usize::try_from(it.as_imm()?).ok());
+                let exists = index.is_some_and(|index| index < self.function.assemblies().len());
+                require!(exists, "its first operand must be the index of some assembly");
                 return Ok(());
             }
             pseudo::ENTRY => (operands.iter().all(is_output) && all_placed(), "fixed outputs"),

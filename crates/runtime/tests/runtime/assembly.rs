@@ -226,7 +226,7 @@ fn program(variant: Variant, source: &str) -> Machine {
     let assembly = Assembler::new(&variant).assemble(source.as_bytes()).unwrap();
     let mut linker = Linker::new(&variant);
     linker.add("main.o", &tombolo_elf::write(assembly.object(), &variant).unwrap()).unwrap();
-    linker.set_entry(tombolo_runtime::Runtime::new(variant).entry());
+    linker.set_entry(tombolo_runtime::Runtime::entry(variant));
     finish(variant, linker)
 }
 

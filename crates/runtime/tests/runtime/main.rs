@@ -5,6 +5,7 @@ mod assembly;
 mod float;
 mod integer;
 mod library;
+mod wide;
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use tombolo_target::ByteOrder;
 
+use super::Source;
 use crate::call::{ARGUMENT_REGISTERS, join};
 use crate::processor::Processor;
 use crate::{FaultKind, Memory};
@@ -18,6 +19,8 @@ pub(super) enum Convention {
     Double,
     /// A `double` has 32 bits, and two words that do not fit use up the registers.
     SingleOnly,
+    /// The same, but a `double` has 64 bits and travels as two words.
+    SoftDouble,
 }
 
 impl Convention {
@@ -25,7 +28,8 @@ impl Convention {
         match number {
             0 => Self::Soft,
             1 => Self::Double,
-            _ => Self::SingleOnly,
+            2 => Self::SingleOnly,
+            _ => Self::SoftDouble,
         }
     }
 }
@@ -54,11 +58,17 @@ impl<'a> Arguments<'a> {
         Self { memory, convention, byte_order, integers, floats, stack: processor.r[15] }
     }
 
+    /// Takes all further arguments from the stack.
+    pub(super) fn skip_registers(&mut self) {
+        self.integers.clear();
+        self.floats.clear();
+    }
+
     /// Goes on with the arguments of the `va_list` that comes next.
-    pub(super) fn enter_list(&mut self) -> Result<(), FaultKind> {
-        if self.convention == Convention::Soft {
+    pub(super) fn enter_list(&mut self, is_renesas: bool) -> Result<(), FaultKind> {
+        if self.convention == Convention::Soft || is_renesas {
             self.stack = self.word()?;
-            self.integers.clear();
+            self.skip_registers();
         } else {
             self.integers = self.saved_registers(ARGUMENT_REGISTERS.len())?;
             self.floats = self.saved_registers(FLOAT_REGISTERS.len())?;
@@ -71,23 +81,13 @@ impl<'a> Arguments<'a> {
         self.integers.pop_front().map_or_else(|| self.stack_word(), Ok)
     }
 
-    pub(super) fn wide(&mut self) -> Result<u64, FaultKind> {
+    fn wide(&mut self) -> Result<u64, FaultKind> {
         let is_whole = self.integers.len() >= 2 || self.convention == Convention::Soft;
-        if !is_whole && self.convention == Convention::SingleOnly {
+        if !is_whole && self.convention != Convention::Double {
             self.integers.clear();
         }
         let next = if is_whole { Self::word } else { Self::stack_word };
         Ok(join(self.byte_order, [next(self)?, next(self)?]))
-    }
-
-    pub(super) fn double(&mut self) -> Result<f64, FaultKind> {
-        Ok(match self.convention {
-            Convention::Soft => f64::from_bits(self.wide()?),
-            Convention::Double => {
-                f64::from_bits(join(self.byte_order, [self.float_word()?, self.float_word()?]))
-            }
-            Convention::SingleOnly => f32::from_bits(self.float_word()?).into(),
-        })
     }
 
     fn float_word(&mut self) -> Result<u32, FaultKind> {
@@ -104,5 +104,31 @@ impl<'a> Arguments<'a> {
     fn saved_registers(&mut self, most: usize) -> Result<VecDeque<u32>, FaultKind> {
         let addresses = (self.stack_word()?..self.stack_word()?).step_by(4).take(most);
         addresses.map(|address| self.memory.read_word(address)).collect()
+    }
+}
+
+impl Source for Arguments<'_> {
+    type Error = FaultKind;
+
+    fn pointer_bits(&self) -> u32 {
+        32
+    }
+
+    fn integer(&mut self, bits: u32) -> Result<u64, FaultKind> {
+        if bits > 32 { self.wide() } else { self.word().map(u64::from) }
+    }
+
+    fn double(&mut self) -> Result<f64, FaultKind> {
+        Ok(match self.convention {
+            Convention::Soft | Convention::SoftDouble => f64::from_bits(self.wide()?),
+            Convention::Double => {
+                f64::from_bits(join(self.byte_order, [self.float_word()?, self.float_word()?]))
+            }
+            Convention::SingleOnly => f32::from_bits(self.float_word()?).into(),
+        })
+    }
+
+    fn string(&mut self, limit: usize) -> Result<Vec<u8>, FaultKind> {
+        self.memory.read_bounded_string(self.word()?, limit)
     }
 }

@@ -1,18 +1,18 @@
-//! The `printf` family of the built-in runtime, whose functions are no more than a `trapa #35`.
-//!
-//! R0 says which function it is and R1 how floats are passed. Everything else is as the caller left
-//! it, and the result goes in R0.
+//! C's `printf`, carried out on the host.
 
 mod arguments;
 mod format;
 
 use self::arguments::{Arguments, Convention};
+pub use self::format::{Source, format};
 use crate::{FaultKind, Machine};
 
 pub(crate) const FORMAT_CALL: u8 = 35;
 
 /// In R0, the function takes a `va_list`.
 const WITH_LIST: u32 = 4;
+/// In R1, the convention is Renesas's, which has the last named argument and the rest on the stack.
+const RENESAS: u32 = 4;
 
 /// Where the text goes, in the order of the low bits of R0.
 enum Sink {
@@ -21,8 +21,11 @@ enum Sink {
 }
 
 impl Machine {
+    /// The built-in runtime's `printf` family is no more than a `trapa #35`. R0 says which function
+    /// it is and R1 how floats are passed. All else is as the caller left it, and the result goes in R0.
     pub(crate) fn format_call(&mut self) -> Result<(), FaultKind> {
-        let (function, convention) = (self.processor.r[0], Convention::new(self.processor.r[1]));
+        let [function, passing, ..] = self.processor.r;
+        let (convention, is_renesas) = (Convention::new(passing % RENESAS), passing & RENESAS != 0);
         let byte_order = self.variant.byte_order();
         let mut arguments = Arguments::new(&self.processor, &self.memory, convention, byte_order);
         let sink = match function % WITH_LIST {
@@ -32,12 +35,15 @@ impl Machine {
             2 => Sink::Buffer { address: arguments.word()?, size: u32::MAX },
             _ => Sink::Buffer { address: arguments.word()?, size: arguments.word()? },
         };
+        if is_renesas && function & WITH_LIST == 0 {
+            arguments.skip_registers();
+        }
         let template = self.memory.read_string(arguments.word()?)?;
         if function & WITH_LIST != 0 {
-            arguments.enter_list()?;
+            arguments.enter_list(is_renesas)?;
         }
 
-        let length = match (format::format(&template, &mut arguments, &self.memory)?, sink) {
+        let length = match (format(&template, &mut arguments, self.memory.limit())?, sink) {
             (None, _) => None,
             (Some(text), Sink::Descriptor(descriptor)) => {
                 self.system.write(descriptor, &text)?.then_some(text.len())

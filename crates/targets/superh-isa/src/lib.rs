@@ -32,6 +32,7 @@
 
 extern crate alloc;
 
+mod atomic;
 pub mod class;
 mod codec;
 mod cpu;
@@ -45,6 +46,7 @@ mod syntax;
 pub mod timing;
 mod variant;
 
+pub use atomic::AtomicModel;
 pub use codec::FpscrMode;
 pub use cpu::Cpu;
 pub use variant::{FpuMode, Os, Variant, VariantError};

@@ -8,7 +8,7 @@ use tombolo_target::{
     TargetDescription,
 };
 
-use crate::{Cpu, class, fixup, opcode, reg};
+use crate::{AtomicModel, Cpu, class, fixup, opcode, reg};
 
 /// What the code runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +30,7 @@ pub enum FpuMode {
     Double,
     /// In single-precision mode at calls and returns: `-m4-single`.
     Single,
-    /// Only in single precision, and `double` has 32 bits: `-m4-single-only`, `-m2e`, `-m3e`.
+    /// Only in single precision: `-m4-single-only`, `-m2e`, `-m3e`.
     SingleOnly,
 }
 
@@ -67,6 +67,11 @@ pub struct Variant {
     byte_order: ByteOrder,
     os: Os,
     fpu_mode: FpuMode,
+    is_renesas: bool,
+    saves_mac: bool,
+    atomic_model: Option<AtomicModel>,
+    /// The callee-saved registers that compiled code leaves alone, as bits of their ids.
+    fixed: u32,
 }
 
 impl Variant {
@@ -88,6 +93,25 @@ impl Variant {
         let (cpu, fpu_mode) = match flag {
             "-mb" => return Ok(self.with_byte_order(ByteOrder::Big)),
             "-ml" => return Ok(self.with_byte_order(ByteOrder::Little)),
+            "-mrenesas" | "-mhitachi" => return Ok(Self { is_renesas: true, ..self }),
+            "-mno-renesas" | "-mno-hitachi" => return Ok(Self { is_renesas: false, ..self }),
+            "-mnomacsave" => return Ok(Self { saves_mac: false, ..self }),
+            _ if let Some(model) = flag.strip_prefix("-matomic-model=") => {
+                let unsupported = || VariantError::UnsupportedFlag(flag.into());
+                return Ok(Self {
+                    atomic_model: Some(AtomicModel::parse(model).ok_or_else(unsupported)?),
+                    ..self
+                });
+            }
+            _ if let Some(name) = flag.strip_prefix("-ffixed-") => {
+                // The others have a part in the calling convention or in some instruction.
+                let can_be_spared = |reg: &Reg| {
+                    (reg::R8..=reg::R13).contains(reg) || (reg::FR12..=reg::FR15).contains(reg)
+                };
+                let reg = reg::by_name(name.as_bytes()).filter(can_be_spared);
+                let reg = reg.ok_or_else(|| VariantError::UnsupportedFlag(flag.into()))?;
+                return Ok(Self { fixed: self.fixed | 1 << reg.index(), ..self });
+            }
             "-m1" => (Cpu::Sh1, FpuMode::Soft),
             "-m2" => (Cpu::Sh2, FpuMode::Soft),
             "-m2e" => (Cpu::Sh2e, FpuMode::SingleOnly),
@@ -96,8 +120,8 @@ impl Variant {
             "-m3e" => (Cpu::Sh3e, FpuMode::SingleOnly),
             "-m4-340" | "-m4-400" | "-m4-500" => (Cpu::Sh4NoFpu, FpuMode::Soft),
             "-m4al" => (Cpu::Sh4aNoFpu, FpuMode::Soft),
-            "-m2a" | "-m2a-nofpu" | "-m2a-single" | "-m2a-single-only" | "-mrenesas"
-            | "-mhitachi" | "-mdalign" | "-mfdpic" | "-mfmovd" | "-mpadstruct" | "-mrelax" => {
+            "-m2a" | "-m2a-nofpu" | "-m2a-single" | "-m2a-single-only" | "-mdalign" | "-mfdpic"
+            | "-mfmovd" | "-mpadstruct" | "-mrelax" => {
                 return Err(VariantError::UnsupportedFlag(flag.into()));
             }
             _ => sh4_flag(flag).ok_or_else(|| VariantError::UnknownFlag(flag.into()))?,
@@ -140,6 +164,36 @@ impl Variant {
     /// How compiled code uses the FPU.
     pub const fn fpu_mode(&self) -> FpuMode {
         self.fpu_mode
+    }
+
+    /// Whether C's `double` has 32 bits, as with `-m4-single-only`. On SH-2E and SH-3E it has 64.
+    pub const fn has_short_double(&self) -> bool {
+        matches!((self.cpu, self.fpu_mode), (Cpu::Sh4 | Cpu::Sh4a, FpuMode::SingleOnly))
+    }
+
+    /// Whether functions follow Renesas's calling convention unless they say otherwise.
+    pub const fn is_renesas(&self) -> bool {
+        self.is_renesas
+    }
+
+    /// Whether functions in that convention preserve MACH and MACL, as they do without `-mnomacsave`.
+    pub const fn saves_mac(&self) -> bool {
+        self.saves_mac
+    }
+
+    /// How atomic operations are made: by default with `cas.l` on J2, with gUSA on Linux, and
+    /// otherwise by calls.
+    pub fn atomic_model(&self) -> AtomicModel {
+        self.atomic_model.unwrap_or(match (self.cpu, self.os) {
+            (Cpu::J2, _) => AtomicModel::HardCas,
+            (Cpu::Sh1 | Cpu::Sh2 | Cpu::Sh2e, _) | (_, Os::BareMetal) => AtomicModel::None,
+            (_, Os::Linux) => AtomicModel::SoftGusa,
+        })
+    }
+
+    fn fixed(&self) -> RegSet {
+        let ids = (0..32).filter(|id| self.fixed >> id & 1 == 1);
+        ids.fold(RegSet::EMPTY, |all, id| all | RegSet::unit(id))
     }
 
     /// The flag that chooses this processor and FPU mode. Stock GCC knows all but `-mj2`.
@@ -188,6 +242,10 @@ impl Default for Variant {
             byte_order: ByteOrder::Big,
             os: Os::BareMetal,
             fpu_mode: FpuMode::Soft,
+            is_renesas: false,
+            saves_mac: true,
+            atomic_model: None,
+            fixed: 0,
         }
     }
 }
@@ -252,13 +310,15 @@ impl TargetDescription for Variant {
         [reg::R15, reg::GBR, reg::VBR, reg::FPSCR]
             .into_iter()
             .map(reg::units)
-            .fold(control, RegSet::union)
+            .fold(control | self.fixed(), RegSet::union)
     }
 
     /// R8 to R14, and FR12 to FR15 where the FPU is used. PR is not among them: a call writes it.
     fn callee_saved(&self) -> RegSet {
         let general = RegSet::range(reg::R8.index(), 7);
-        if self.fpu_mode == FpuMode::Soft { general } else { general | reg::units(reg::FV12) }
+        let float =
+            if self.fpu_mode == FpuMode::Soft { RegSet::EMPTY } else { reg::units(reg::FV12) };
+        (general | float) - self.fixed()
     }
 
     fn stack_pointer(&self) -> Reg {

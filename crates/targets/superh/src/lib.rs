@@ -1,9 +1,11 @@
 //! Code generation for SuperH and J2.
 
+mod assembly;
 mod branch;
 mod convention;
 mod frame;
 mod peephole;
+mod precision;
 pub mod pseudo;
 mod relax;
 mod select;

@@ -55,6 +55,7 @@ impl Tuning for Peepholes {
             STORE_B => pre_decrement(window, 1, STORE_B_DEC),
             STORE_W => pre_decrement(window, 2, STORE_W_DEC),
             STORE_L => pre_decrement(window, 4, STORE_L_DEC),
+            FSTORE => pre_decrement(window, 4, FSTORE_DEC),
             _ => None,
         };
     }
@@ -62,8 +63,8 @@ impl Tuning for Peepholes {
     fn latency(&self, row: &Row) -> u32 {
         match row.timing() {
             timing::LOAD | timing::POP => 2,
-            timing::MUL_16 => 3,
-            timing::MUL_32 | timing::MUL_64 => 4,
+            timing::MUL_16 | timing::FP_SINGLE => 3,
+            timing::MUL_32 | timing::MUL_64 | timing::FP_DOUBLE | timing::FP_DIVIDE => 4,
             _ => 1,
         }
     }
@@ -162,6 +163,7 @@ fn fold_addition(window: &mut Window<'_>) -> Option<()> {
         (LOAD_B, 1) => post_increment(LOAD_B_INC)?,
         (LOAD_W, 2) => post_increment(LOAD_W_INC)?,
         (LOAD_L, 4) => post_increment(LOAD_L_INC)?,
+        (FLOAD, 4) => post_increment(FLOAD_INC)?,
         (ADD_IMM | MOV_IMM, _) => {
             let sum = i8::try_from(earlier.operands()[0].as_imm()? + amount).ok()?;
             build(earlier.opcode(), &[i32::from(sum).into(), reg.into()])

@@ -46,11 +46,17 @@ impl CallingConvention for Toy {
         RESULTS.len() as u32
     }
 
-    fn clobbers(&self) -> RegSet {
+    fn clobbers(&self, _: &Signature) -> RegSet {
         CLOBBERED
     }
 
-    fn next_unnamed(&self, editor: &mut Editor<'_>, list: Value, param: Param) -> Value {
+    fn next_unnamed(
+        &self,
+        editor: &mut Editor<'_>,
+        _: &Signature,
+        list: Value,
+        param: Param,
+    ) -> Value {
         let access = Access::new(Align::of(4));
         let address = editor.load(Type::PTR, list, 0, access);
         let next = editor.offset(address, size_of(param).next_multiple_of(4) as i32);

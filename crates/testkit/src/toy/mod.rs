@@ -10,6 +10,7 @@
 //! | `r3` | destroyed by calls too |
 //! | `r4` to `r6` | preserved by calls; `r6` is the frame pointer |
 //! | `p0`, `p2`, `p4` | the pairs `r0` and `r1`, `r2` and `r3`, `r4` and `r5` |
+//! | `t0` to `t4` | the runs of three that start with `r0` to `r4`, which no real instruction takes |
 //! | `sp`, `lr`, `flag` | the stack pointer, the return address, the outcome of a comparison |
 
 mod branches;

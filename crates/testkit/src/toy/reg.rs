@@ -25,6 +25,11 @@ registers! {
     P0   "p0"   RegSet::range(0, 2), 0;
     P2   "p2"   RegSet::range(2, 2), 2;
     P4   "p4"   RegSet::range(4, 2), 4;
+    T0   "t0"   RegSet::range(0, 3), 0;
+    T1   "t1"   RegSet::range(1, 3), 1;
+    T2   "t2"   RegSet::range(2, 3), 2;
+    T3   "t3"   RegSet::range(3, 3), 3;
+    T4   "t4"   RegSet::range(4, 3), 4;
 }
 
 /// Every register of one word.
@@ -33,11 +38,14 @@ pub const WORD: ClassId = ClassId::new(0);
 pub const PAIR: ClassId = ClassId::new(1);
 /// The part of [`WORD`] that shifts take their count from.
 pub const LOW: ClassId = ClassId::new(2);
+/// The runs of three registers, which overlap one another. Only the allocator can handle them.
+pub const RUN: ClassId = ClassId::new(3);
 
 pub(super) const CLASSES: &[RegisterClass] = &[
     RegisterClass::new("word", &[R0, R1, R2, R3, R4, R5, R6, SP], 4),
     RegisterClass::new("pair", &[P0, P2, P4], 8),
     RegisterClass::new("low", &[R0, R1, R2], 4),
+    RegisterClass::new("run", &[T0, T1, T2, T3, T4], 12),
 ];
 
 /// The registers that carry arguments.

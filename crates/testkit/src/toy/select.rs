@@ -66,7 +66,7 @@ impl InstructionSelector for Toy {
                 let address = rules.input(address);
                 rules.emit(GOTO_REG, &[address]);
             }
-            (Op::Trap, ..) => {
+            (Op::Trap | Op::TrapWith(_), ..) => {
                 rules.emit(TRAP, &[]);
                 rules.emit(pseudo::UNREACHABLE, &[]);
             }
@@ -76,17 +76,12 @@ impl InstructionSelector for Toy {
         Ok(())
     }
 
-    fn constant(
-        &self,
-        function: &mut mir::Function,
-        output: VReg,
-        constant: Constant,
-    ) -> mir::Inst {
+    fn constant(&self, selector: &mut Selector<'_>, output: VReg, constant: Constant) -> mir::Inst {
         let (opcode, operand) = match constant {
             Constant::Number(number) if SMALL.accepts(number) => {
                 (MOV_IMM, Operand::Imm(number as i32))
             }
-            _ => (LOAD_CONSTANT, Operand::Constant(function.add_constant(constant))),
+            _ => (LOAD_CONSTANT, Operand::Constant(selector.output().add_constant(constant))),
         };
         mir::Inst::new(opcode, &[Operand::output(output), operand])
     }

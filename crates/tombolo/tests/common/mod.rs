@@ -6,15 +6,25 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
-use tombolo::ir::{Module, Param, Passing, Signature, text};
+use tombolo::ir::{Module, Param, Passing, Signature, Type, text};
 use tombolo::{Compiler, OptLevel, Target};
 use tombolo_link::Linker;
 use tombolo_runtime::Runtime;
 use tombolo_sim::Machine;
-use tombolo_superh_isa::{Variant, reg};
-use tombolo_target::{ByteOrder, DataLayout, TargetDescription};
+use tombolo_superh_isa::{FpuMode, Variant, reg};
+use tombolo_target::{ByteOrder, DataLayout, Reg, TargetDescription};
 
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Each is a name and its flags. Between them they have both byte orders, both precisions at calls,
+/// and most atomic models.
+const TARGETS: [&str; 5] = [
+    "j2",
+    "j2el",
+    "sh2eb-elf",
+    "sh4-elf -matomic-model=soft-gusa",
+    "sh4-elf -m4a -mb -matomic-model=hard-llcs",
+];
 
 /// A target and a level.
 #[derive(Clone, Copy)]
@@ -25,16 +35,22 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    /// Each target at each level. One target goes without the mid-end, as LLVM's IR does.
+    /// Each target at each level. Two targets go without the mid-end, as LLVM's IR does.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        ["j2", "j2el", "sh2eb-elf"].into_iter().flat_map(|target| {
+        TARGETS.into_iter().zip([true, false].into_iter().cycle()).flat_map(|(target, mid_end)| {
             let levels = [OptLevel::None, OptLevel::Speed, OptLevel::Size];
-            levels.map(|level| Self { target, level, mid_end: target != "j2el" })
+            levels.map(|level| Self { target, level, mid_end })
         })
     }
 
+    fn name_and_flags(self) -> (&'static str, impl Iterator<Item = &'static str>) {
+        let mut words = self.target.split(' ');
+        (words.next().expect("a name"), words)
+    }
+
     pub(crate) fn compiler(self) -> Compiler {
-        let target = Target::from_name(self.target).expect("a built-in target");
+        let (name, flags) = self.name_and_flags();
+        let target = Target::with_flags(name, flags).expect("a built-in target");
         Compiler::new(target).opt_level(self.level).mid_end(self.mid_end).self_checks(true)
     }
 
@@ -43,7 +59,8 @@ impl Setup {
     }
 
     fn variant(self) -> Variant {
-        self.target.parse().expect("a built-in target")
+        let (name, flags) = self.name_and_flags();
+        Variant::new(name, flags).expect("a built-in target")
     }
 }
 
@@ -55,7 +72,7 @@ impl fmt::Display for Setup {
 
 /// A module that is ready to be called.
 pub(crate) struct Program {
-    machine: Machine,
+    pub(crate) machine: Machine,
     signatures: BTreeMap<String, Signature>,
 }
 
@@ -92,18 +109,54 @@ impl Program {
             let count = param.ty().bits_with(32).div_ceil(32);
             (0..count).map(move |word| 32 * if is_big { count - 1 - word } else { word })
         };
-        let words = signature.params().iter().zip(args).flat_map(|(&param, &arg)| {
-            shifts(param).map(move |shift| (extended(param, arg) >> shift) as u32)
-        });
+        let has_fpu = self.machine.variant().fpu_mode() != FpuMode::Soft;
+        // The single registers for a float, the least significant first, from the `next` free one on.
+        let singles = |param: Param, next: &mut usize| match param.ty() {
+            Type::F32 if has_fpu => vec![std::mem::replace(next, *next + 1)],
+            Type::F64 if has_fpu => {
+                *next = next.next_multiple_of(2) + 2;
+                vec![*next - 1, *next - 2]
+            }
+            _ => Vec::new(),
+        };
+        let single = |number: usize| Reg::at(reg::FR0.index() + number);
+        let (mut general, mut stack, mut next) = (Vec::new(), Vec::new(), 4);
+        for (&param, &arg) in signature.params().iter().zip(args) {
+            let words: Vec<_> =
+                shifts(param).map(|it| (extended(param, arg) >> it) as u32).collect();
+            let before = next;
+            match singles(param, &mut next)[..] {
+                [] if !has_fpu || general.len() + words.len() <= 4 => general.extend(words),
+                [number] if next <= 12 => {
+                    self.machine.set_register(single(number ^ usize::from(!is_big)), arg as u32)
+                }
+                [low, high] if next <= 12 => {
+                    self.machine.set_register(single(low), arg as u32);
+                    self.machine.set_register(single(high), (arg >> 32) as u32);
+                }
+                _ => {
+                    stack.extend(words);
+                    next = before;
+                }
+            }
+        }
+        general.resize(general.len().max(4), 0);
         self.machine.set_step_limit(STEPS);
-        self.machine.call(name, &words.collect::<Vec<_>>())?;
-        let mut registers = [reg::R0, reg::R1, reg::R2, reg::R3].into_iter();
+        self.machine.call(name, &[general, stack].concat())?;
+
+        let (mut registers, mut next) = ([reg::R0, reg::R1, reg::R2, reg::R3].into_iter(), 0);
         let results = signature.results().iter().map(|&result| {
-            shifts(result).try_fold(0, |value, shift| {
-                let register =
-                    registers.next().ok_or("the results need more than four registers")?;
-                Ok(value | i128::from(self.machine.register(register)) << shift)
-            })
+            let mut parts: Vec<_> =
+                singles(result, &mut next).into_iter().map(single).zip([0, 32]).collect();
+            if parts.is_empty() {
+                let next = |shift| Some((registers.next()?, shift));
+                let words: Option<_> = shifts(result).map(next).collect();
+                parts = words.ok_or("the results need more than four registers")?;
+            }
+            Ok(parts
+                .iter()
+                .map(|&(it, shift)| i128::from(self.machine.register(it)) << shift)
+                .sum())
         });
         results.collect()
     }

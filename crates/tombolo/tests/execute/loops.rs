@@ -54,12 +54,14 @@ impl Writer {
         }
         let [start, bound] = [start, bound].map(|it| self.body.convert(&it, Type::I32, ty));
         let (head, exit, size) = (self.label(), self.label(), self.pick(&[1, 2, 4]));
+        let stride = (size * self.pick(&[1, 1, -1, 2])).to_string();
+        let variable = self.body.value(&format!("mul %sign, {stride}"));
+        let stride = self.pick(&[&stride, &stride, &variable]);
         self.body.line(&format!("jump {head}({start}, %middle, {})", self.sum));
         self.body.line(&format!("{head}(%{head}i: {ty}, %{head}p: ptr, %{head}sum: i32):"));
         self.sum = format!("%{head}sum");
         let (counter, hint) = (format!("%{head}i"), self.pick(&["", "nsw"]));
         let next = self.body.value(&format!("add {hint} {counter}, {step}"));
-        let stride = size * self.pick(&[1, 1, -1, 2]);
         let pointers =
             [format!("%{head}p"), self.body.value(&format!("offset %{head}p, {stride}"))];
         let counters = [&counter, &next].map(|it| self.body.convert(it, ty, Type::I32));
@@ -135,7 +137,8 @@ impl Writer {
             self.pick(&trip.pointers)
         } else {
             let (counter, other) = (self.pick(&trip.counters), trip.invariant);
-            let index = match self.rng.u32(..7) {
+            let index = match self.rng.u32(..8) {
+                4 => self.body.value(&format!("mul {counter}, %sign")),
                 0 => self.body.value(&format!("add {counter}, {other}")),
                 1 => self.body.value(&format!("sub {other}, {counter}")),
                 2 => self.body.value(&format!("sub {counter}, {other}")),
@@ -180,6 +183,7 @@ fn random_loops() {
             }
             let text = format!(
                 "func @f(%start: i32, %trips: i32, %other: i32) -> i32 {{\n\
+             %negative = ashr %other, 31\n%sign = or %negative, 1\n\
              %middle = barrier @area+176\ncall @fill(@area+16, i32 320)\n{}\
              %digest = call @digest(@area+16, i32 320) -> i32\n%r = xor %digest, {}\nreturn %r\n}}",
                 writer.body.text, writer.sum

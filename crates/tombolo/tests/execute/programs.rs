@@ -1,8 +1,7 @@
 //! Random programs, from a few statements to enough to exhaust registers and ranges.
 
-use tombolo::ir::Interpreter;
-use tombolo::ir::Module;
 use tombolo::ir::testing::{ENTRY, Features, Generator};
+use tombolo::ir::{Builder, Interpreter, Module, Signature, Type};
 
 use crate::common::{Program, Result, Setup};
 use crate::{is_due, report};
@@ -23,12 +22,8 @@ fn random_programs() {
 
 fn program(seed: u64) -> Module {
     let mut rng = fastrand::Rng::with_seed(seed);
-    // With fewer features, each of those that are left is met more often. Floats have no
-    // conversions to and from the widest integers.
-    let mut features = Features::from_bits_truncate(rng.u32(..) | rng.u32(..));
-    if features.contains(Features::WIDE_DIVISION) {
-        features -= Features::FLOATS | Features::MATH;
-    }
+    // With fewer features, each of those that are left is met more often.
+    let features = Features::from_bits_truncate(rng.u32(..) | rng.u32(..));
     let size = [2, 4, 8, 8, 16, 30, 60, 200][rng.usize(..8)];
     Generator::new(4).with_features(features).with_size(size).generate(seed)
 }
@@ -44,4 +39,22 @@ fn compare(setup: Setup, module: &Module) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Values that are idle for thousands of instructions take their own way through the allocator.
+#[test]
+fn thousands_of_values_that_are_live_at_once() {
+    const COUNT: usize = 1500;
+    let mut module = Module::new();
+    let mut f = Builder::new(&mut module, ENTRY, Signature::new([Type::I32], [Type::I32]));
+    let mut values = vec![f.param(0)];
+    for index in 0..COUNT {
+        let rotated = f.mul(values[index], 0x0100_0193);
+        values.push(f.xor(rotated, 0x1234_5678 + index as i32));
+    }
+    let sum = values.into_iter().rev().reduce(|sum, value| f.sub(value, sum));
+    f.ret(sum.expect("there are values"));
+    f.finish();
+    let setups = Setup::all().filter(|setup| setup.target == "j2el");
+    report(setups.filter_map(|it| Some(compare(it, &module).err()?.to_string())).collect());
 }

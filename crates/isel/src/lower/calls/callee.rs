@@ -6,7 +6,7 @@ use tombolo_ir::{Access, Linkage, Op, Param, Passing, Signature, SlotData, SlotK
 use super::pieces::{index_of, register_of};
 use super::{Cargo, Interface};
 use crate::lower::{Lowering, Values};
-use crate::{Error, Location, Piece, Placement};
+use crate::{Error, Location, Piece, Placement, Unnamed};
 
 impl Lowering<'_> {
     /// Gives the entry block one parameter for each register, and rebuilds the old ones from them.
@@ -15,6 +15,7 @@ impl Lowering<'_> {
         let with_place = self.with_results_in_memory(&declared)?;
         let signature = with_place.as_ref().map_or(&declared, |(signature, _)| signature).clone();
         let placement = self.place(&signature)?;
+        let units = self.context.convention.preserves(self.editor.function())?;
         let entry = self.editor.block();
         let old_params = Values::from_slice(self.editor.function().params(entry));
         self.editor.function_mut().set_params(entry, &[]);
@@ -27,12 +28,8 @@ impl Lowering<'_> {
                 .iter()
                 .take_while(|piece| index_of(piece.source) == index)
                 .count();
-            params.push(self.receive(
-                param,
-                &placement.args[start..][..count],
-                &signature,
-                &mut arrived,
-            )?);
+            let pieces = &placement.args[start..][..count];
+            params.push(self.receive(param, pieces, &signature, &mut arrived)?);
         }
         if signature.named_params().is_some() {
             self.save_unnamed(&placement, &mut arrived);
@@ -45,7 +42,7 @@ impl Lowering<'_> {
         self.editor.function_mut().set_signature(lowered);
         let results =
             placement.results.iter().filter_map(|piece| register_of(piece.location)).collect();
-        self.interfaces.own = Interface { args: arrived.registers, results };
+        self.interfaces.own = Interface { args: arrived.registers, results, units };
         let frame = &mut self.frame;
         frame.results_in_memory = with_place.is_some();
         (frame.signature, frame.placement, frame.params) = (signature, placement, params);
@@ -81,7 +78,11 @@ impl Lowering<'_> {
                             self.word_align().at((offset | piece.offset).into()),
                         )?;
                     } else {
-                        let word = self.arrive(piece.location, self.word.into(), arrived);
+                        let word = self.arrive(
+                            piece.location,
+                            self.register_param(piece, signature),
+                            arrived,
+                        );
                         self.store_piece(word, piece, address, self.word_align())?;
                     }
                 }
@@ -95,7 +96,9 @@ impl Lowering<'_> {
                 for &piece in pieces {
                     let word = if let Location::Stack(offset) = piece.location {
                         let address = self.incoming(offset as i32);
-                        self.editor.load(self.word, address, 0, Access::new(self.word_align()))
+                        let ty =
+                            if self.is_entire(piece, param.ty()) { param.ty() } else { self.word };
+                        self.editor.load(ty, address, 0, Access::new(self.word_align()))
                     } else {
                         let param = self.register_param(piece, signature);
                         self.arrive(
@@ -118,8 +121,17 @@ impl Lowering<'_> {
         function.add_param(function.entry(), param.ty())
     }
 
-    /// Stores the registers that may hold unnamed arguments just below those on the stack.
+    /// Stores the registers that may hold unnamed arguments.
     fn save_unnamed(&mut self, placement: &Placement, arrived: &mut Cargo) {
+        if let Some((size, align)) = placement.save_area {
+            let slot = self.editor.function_mut().add_slot(SlotData::new(size, align));
+            self.frame.save_area = Some(slot);
+            let area = self.editor.function_mut().slot_address(slot, 0);
+            for &(register, ty, offset) in &placement.saved {
+                let value = self.arrive(Location::Register(register), ty.into(), arrived);
+                self.editor.store(value, area, offset as i32, Access::new(align));
+            }
+        }
         let (registers, bytes) = (placement.unnamed_registers, self.word_align().bytes() as i32);
         let size = registers.len() as i32 * bytes;
         self.frame.first_unnamed = if size == 0 { placement.stack_bytes as i32 } else { -size };
@@ -133,7 +145,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn incoming(&mut self, offset: i32) -> Value {
+    pub(super) fn incoming(&mut self, offset: i32) -> Value {
         let data = SlotData::new(0, self.word_align()).with_kind(SlotKind::Incoming);
         let function = self.editor.function_mut();
         let slot = *self.frame.incoming.get_or_insert_with(|| function.add_slot(data));
@@ -162,27 +174,42 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub(in crate::lower) fn variadic(&mut self, op: Op, args: &[Value], ty: Type) -> Values {
-        let (list, access) = (args[0], Access::new(self.word_align()));
-        let next = match op {
-            Op::VaStart => self.incoming(self.frame.first_unnamed),
-            Op::VaCopy => self.editor.load(Type::PTR, args[1], 0, access),
+    pub(in crate::lower) fn variadic(
+        &mut self,
+        op: Op,
+        args: &[Value],
+        ty: Type,
+    ) -> Result<Values, Error> {
+        let (convention, list, align) = (self.context.convention, args[0], self.word_align());
+        let own = self.frame.signature.clone();
+        match op {
+            Op::VaStart => {
+                let on_stack = self.incoming(self.frame.first_unnamed);
+                let saved = self
+                    .frame
+                    .save_area
+                    .map(|slot| self.editor.function_mut().slot_address(slot, 0));
+                let unnamed = Unnamed { signature: &own, on_stack, saved, align };
+                convention.start_unnamed(&mut self.editor, list, unnamed);
+            }
+            Op::VaCopy => self.copy(
+                list,
+                args[1],
+                convention.list_size(&own).unwrap_or(align.bytes()),
+                align,
+            )?,
             Op::VaArgAggregate(aggregate) => {
                 let param = Param::new(Type::PTR, Passing::ByValue(aggregate));
-                return smallvec![self.context.convention.next_unnamed(
-                    &mut self.editor,
-                    list,
-                    param
-                )];
+                return Ok(smallvec![convention.next_unnamed(&mut self.editor, &own, list, param)]);
             }
             _ => {
-                let address =
-                    self.context.convention.next_unnamed(&mut self.editor, list, ty.into());
-                let words = self.editor.load(self.padded(ty), address, 0, access);
-                return smallvec![self.finish_gathering(Some(words), ty)];
+                let address = convention.next_unnamed(&mut self.editor, &own, list, ty.into());
+                let stored =
+                    if self.bits(ty) == self.padded(ty).bits() { ty } else { self.padded(ty) };
+                let value = self.editor.load(stored, address, 0, Access::new(align));
+                return Ok(smallvec![self.reinterpret(value, ty)]);
             }
-        };
-        self.editor.store(next, list, 0, access);
-        Values::new()
+        }
+        Ok(Values::new())
     }
 }

@@ -1,10 +1,12 @@
 //! The caller's side: sends a call's arguments, and collects its results.
 
 use smallvec::{SmallVec, smallvec};
-use tombolo_ir::{Access, Hints, Op, Param, Signature, SlotData, SlotKind, Type, Value};
+use tombolo_ir::{
+    Access, Def, Hints, Op, Param, Passing, Sig, Signature, SlotData, SlotKind, Type, Value,
+};
 
-use super::Interface;
 use super::pieces::{aggregate_of, register_of};
+use super::{Cargo, Interface};
 use crate::lower::{Lowering, Values};
 use crate::{Error, Location, Piece, Source};
 
@@ -17,8 +19,25 @@ impl Lowering<'_> {
         result: Type,
     ) -> Result<Value, Error> {
         let signature = Signature::new(args.iter().map(|&arg| self.editor.ty(arg)), [result]);
-        let callee = self.editor.function_mut().routine_address(name);
-        Ok(self.call(callee, &signature, args, Hints::TAIL)?[0])
+        Ok(self.call_named(name, signature, args, Hints::TAIL)?[0])
+    }
+
+    /// Calls a routine of libgcc or the C library.
+    pub(in crate::lower) fn call_named(
+        &mut self,
+        name: &str,
+        signature: Signature,
+        args: &[Value],
+        hints: Hints,
+    ) -> Result<Values, Error> {
+        if let Some(effects) = self.context.target.inlined_routine(name) {
+            let op = Op::Intrinsic(self.editor.function_mut().add_name(name), effects);
+            let types: SmallVec<[Type; 1]> = signature.results().iter().map(|it| it.ty()).collect();
+            return Ok(self.editor.emit_exactly(op, args, &types).collect());
+        }
+        let (name, signature) = self.context.convention.routine(name, signature);
+        let callee = self.editor.function_mut().routine_address(&name);
+        self.call(callee, &signature, args, hints)
     }
 
     pub(in crate::lower) fn call(
@@ -50,21 +69,21 @@ impl Lowering<'_> {
         let sent = self.load_registers(&placement.args, signature, args, &[])?;
         let mut pieces = placement.results;
         pieces.retain(|piece| !matches!(piece.source, Source::Param(_)));
-        let received: SmallVec<[Param; 4]> =
-            pieces.iter().map(|&piece| self.register_param(piece, signature)).collect();
+        let received = pieces.iter().map(|&piece| self.register_param(piece, signature));
+        let as_trusted =
+            |param: Param| if placement.is_unextended { param.ty().into() } else { param };
+        let received: SmallVec<[Param; 4]> = received.map(as_trusted).collect();
 
         let types: SmallVec<[Type; 4]> = received.iter().map(|param| param.ty()).collect();
-        let lowered = Signature::new(sent.params, received).with_attributes(signature.attributes());
-        let sig = self.editor.function_mut().add_sig(lowered);
-        let results = pieces.iter().filter_map(|piece| register_of(piece.location)).collect();
-        self.interfaces.calls.resize(sig.index(), Interface::default());
-        self.interfaces.calls.push(Interface { args: sent.registers, results });
-        let operands: SmallVec<[Value; 8]> = std::iter::once(callee).chain(sent.values).collect();
+        let (sig, operands) = self.lowered_call(callee, signature, sent, &received, &pieces);
         let words = self.editor.emit_exactly(Op::Call(sig), &operands, &types);
         let block = self.editor.block();
         let function = self.editor.function_mut();
         // A `va_list` may point into this frame from a global, and LLVM marks such a call `tail` too.
-        if placement.stack_bytes == 0 && self.frame.signature.named_params().is_none() {
+        if placement.stack_bytes == 0
+            && self.frame.signature.named_params().is_none()
+            && self.interfaces.guard.is_none()
+        {
             function.set_hints(function.terminator(block), hints & Hints::TAIL);
         }
 
@@ -79,12 +98,75 @@ impl Lowering<'_> {
                         signature.results()[index].ty(),
                     ));
                 }
+                // An optimiser passes no place to a callee that it knows to write nothing there.
+                _ if self.editor.function().def(args[0]) == Def::Undefined => {}
                 _ => self.store_piece(word, piece, args[0], aggregate_of(signature, 0).align())?,
             }
         }
         let finish =
             |(value, param): (Option<Value>, &Param)| self.finish_gathering(value, param.ty());
         Ok(results.into_iter().zip(signature.results()).map(finish).collect())
+    }
+
+    /// The signature and the operands of a call whose arguments are in their registers.
+    fn lowered_call(
+        &mut self,
+        callee: Value,
+        signature: &Signature,
+        sent: Cargo,
+        received: &[Param],
+        pieces: &[Piece],
+    ) -> (Sig, SmallVec<[Value; 8]>) {
+        let lowered = Signature::new(sent.params, received.iter().copied());
+        let sig =
+            self.editor.function_mut().add_sig(lowered.with_attributes(signature.attributes()));
+        let results = pieces.iter().filter_map(|piece| register_of(piece.location)).collect();
+        let units = self.context.convention.clobbers(signature);
+        self.interfaces.calls.resize(sig.index(), Interface::default());
+        self.interfaces.calls.push(Interface { args: sent.registers, results, units });
+        (sig, std::iter::once(callee).chain(sent.values).collect())
+    }
+
+    /// Leaves the function with a jump to `callee`, whose stack arguments replace this one's.
+    pub(in crate::lower) fn tail_call(
+        &mut self,
+        callee: Value,
+        signature: &Signature,
+        args: &[Value],
+    ) -> Result<(), Error> {
+        let mut args = Values::from_slice(args);
+        let with_place = self.with_results_in_memory(signature)?;
+        args.insert_many(0, with_place.as_ref().map(|_| self.frame.params[0]));
+        let signature = with_place.as_ref().map_or(signature, |(signature, _)| signature);
+        let placement = self.place(signature)?;
+        let refusal = if placement.stack_bytes > self.frame.placement.stack_bytes {
+            Some("more arguments on the stack than its caller has")
+        } else {
+            (placement.results != self.frame.placement.results).then_some("results in other places")
+        };
+        if let Some(refusal) = refusal {
+            return Err(Error::unsupported(format!("a guaranteed tail call with {refusal}")));
+        }
+        // An aggregate may lie among the arguments that are about to be overwritten.
+        for (arg, param) in args.iter_mut().zip(signature.params()) {
+            if let Passing::ByValue(aggregate) = param.passing()
+                && placement.stack_bytes > 0
+            {
+                let copy = self.temporary(aggregate);
+                self.copy(copy, std::mem::replace(arg, copy), aggregate.size(), aggregate.align())?;
+            }
+        }
+        for piece in &placement.args {
+            if let Location::Stack(offset) = piece.location {
+                let address = self.incoming(offset as i32);
+                self.put_on_stack(*piece, signature, &args, address, offset)?;
+            }
+        }
+        let sent = self.load_registers(&placement.args, signature, &args, &[])?;
+        let results = self.editor.function().signature().results().to_vec();
+        let (sig, operands) = self.lowered_call(callee, signature, sent, &results, &[]);
+        self.editor.emit_exactly(Op::TailCall(sig), &operands, &[]);
+        Ok(())
     }
 
     /// The address of a byte of a call's `size` bytes of stack arguments.
@@ -119,7 +201,9 @@ impl Lowering<'_> {
                 self.copy(address, from, piece.size, align)?;
             }
             Source::Param(index) | Source::Result(index) => {
-                let word = self.word_of(args[index], signature.params()[index], piece);
+                let (value, param) = (args[index], signature.params()[index]);
+                let is_entire = self.is_entire(piece, param.ty());
+                let word = if is_entire { value } else { self.word_of(value, param, piece) };
                 self.editor.store(word, address, 0, Access::new(align));
             }
         }

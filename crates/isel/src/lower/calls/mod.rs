@@ -8,18 +8,24 @@ mod callee;
 mod caller;
 mod pieces;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tombolo_ir::{Function, Op, Param, Sig, Signature, Slot};
-use tombolo_target::Reg;
+use tombolo_ir::{AsmId, Function, Op, Param, Sig, Signature, Slot};
+use tombolo_target::{Reg, RegSet};
 
 use super::Values;
 use crate::Placement;
+use crate::assembly::Plan;
 
-/// The registers of a function's own parameters and results, and of those of its calls.
+/// What lowering has decided that the IR cannot say: above all, the registers of the function's own
+/// parameters and results, and of those of its calls.
 #[derive(Default)]
 pub(crate) struct Interfaces {
     pub(crate) own: Interface,
     calls: Vec<Interface>,
+    pub(crate) assemblies: FxHashMap<AsmId, Vec<Plan>>,
+    /// The slot of the stack protector's word.
+    pub(crate) guard: Option<Slot>,
 }
 
 impl Interfaces {
@@ -33,6 +39,8 @@ impl Interfaces {
 pub(crate) struct Interface {
     pub(crate) args: SmallVec<[Reg; 8]>,
     pub(crate) results: SmallVec<[Reg; 8]>,
+    /// What a call destroys; for the function itself, what more it must preserve.
+    pub(crate) units: RegSet,
 }
 
 /// Values on their way to or from registers.
@@ -45,7 +53,7 @@ struct Cargo {
 
 /// What lowering knows of the function's own frame and interface.
 pub(super) struct Frame {
-    has_alloca: bool,
+    pub(super) has_alloca: bool,
     incoming: Option<Slot>,
     outgoing: Option<Slot>,
     /// The signature, with a first parameter for the results if they go through memory.
@@ -56,6 +64,8 @@ pub(super) struct Frame {
     params: Values,
     /// Where the first unnamed argument is, in the incoming slot.
     first_unnamed: i32,
+    /// The area for the registers that may hold unnamed arguments, if they have their own.
+    save_area: Option<Slot>,
 }
 
 impl Frame {
@@ -70,6 +80,7 @@ impl Frame {
             placement: Placement::default(),
             params: Values::new(),
             first_unnamed: 0,
+            save_area: None,
         }
     }
 

@@ -12,7 +12,12 @@ const MOST_STACK_BYTES: u32 = 1 << 30;
 
 impl Lowering<'_> {
     pub(super) fn place(&self, signature: &Signature) -> Result<Placement, Error> {
-        let placement = self.context.convention.place(signature);
+        let convention = self.context.convention;
+        if let Some(name) = signature.convention().filter(|name| !convention.knows(name)) {
+            return Err(Error::unsupported(format!("the calling convention `{name}`")));
+        }
+        convention.admit(signature)?;
+        let placement = convention.place(signature);
         if placement.stack_bytes > MOST_STACK_BYTES {
             return Err(Error::unsupported("a call with arguments larger than 1 GiB"));
         }
@@ -35,18 +40,17 @@ impl Lowering<'_> {
                 "a function with both results and a place for its result",
             ));
         }
-        if bits <= self.context.convention.result_words() * self.word.bits() {
+        let convention = self.context.convention;
+        if bits <= convention.result_words() * self.word.bits()
+            || convention.returns_in_registers(signature)
+        {
             return Ok(None);
         }
         let place = Aggregate::new(bits / 8, self.word_align()).irregular();
         let first = Param::new(Type::PTR, Passing::ResultPlace(place));
         let params = std::iter::once(first).chain(signature.params().iter().copied());
-        let with_place =
-            Signature::new(params, None::<Type>).with_attributes(signature.attributes());
-        Ok(Some(match signature.named_params() {
-            Some(named) => (with_place.variadic(named + 1), place),
-            None => (with_place, place),
-        }))
+        let named = signature.named_params().map_or(0, |named| named + 1);
+        Ok(Some((signature.reshaped(params, None::<Type>, named), place)))
     }
 
     /// Where each result is, when they go through memory.
@@ -68,12 +72,14 @@ impl Lowering<'_> {
     /// The type and the extension of what is in a piece's register.
     pub(super) fn register_param(&self, piece: Piece, signature: &Signature) -> Param {
         let param = match piece.source {
+            _ if let Location::Whole(_, ty) = piece.location => return ty.into(),
             Source::Param(index) => signature.params()[index],
             Source::Result(index) => signature.results()[index],
             Source::Pointee(_) => return self.word.into(),
         };
         match param.passing() {
             _ if self.bits(param.ty()) > self.word.bits() => self.word.into(),
+            _ if self.context.is_whole(param.ty()) => self.word.into(),
             Passing::SignExtended | Passing::ZeroExtended => param,
             _ => param.ty().into(),
         }
@@ -90,13 +96,20 @@ impl Lowering<'_> {
         for &piece in pieces {
             let Some(register) = register_of(piece.location) else { continue };
             let param = self.register_param(piece, signature);
-            let mut scalar = |value, whole| match self.editor.ty(value) == param.ty() {
+            let mut scalar = |value, whole: Param| match self.editor.ty(value) == param.ty() {
                 true => value,
+                false if self.is_in_one_register(piece, whole.ty()) => {
+                    self.reinterpret(value, param.ty())
+                }
                 false => self.word_of(value, whole, piece),
             };
             let value = match piece.source {
                 Source::Param(index) => scalar(args[index], signature.params()[index]),
                 Source::Result(index) => scalar(results[index], signature.results()[index]),
+                Source::Pointee(index) if let Location::Whole(_, ty) = piece.location => {
+                    let access = Access::new(aggregate_of(signature, index).align());
+                    self.editor.load(ty, args[index], piece.offset as i32, access)
+                }
                 Source::Pointee(index) => {
                     let access = Access::new(aggregate_of(signature, index).align());
                     let bytes = self.editor.load(
@@ -123,7 +136,10 @@ impl Lowering<'_> {
         address: Value,
         align: Align,
     ) -> Result<(), Error> {
-        let bytes = self.field(word, self.shift_in_register(piece), int(8 * piece.size)?);
+        let bytes = match piece.location {
+            Location::Whole(..) => word,
+            _ => self.field(word, self.shift_in_register(piece), int(8 * piece.size)?),
+        };
         self.editor.store(bytes, address, piece.offset as i32, Access::new(align));
         Ok(())
     }
@@ -145,13 +161,10 @@ impl Lowering<'_> {
 
     pub(super) fn word_of(&mut self, value: Value, param: Param, piece: Piece) -> Value {
         let (ty, padded) = (param.ty(), self.padded(param.ty()));
-        let integer = match ty {
-            _ if ty.is_pointer() => self.editor.emit(Op::PtrToInt, &[value], padded),
-            _ if ty.is_float() => self.editor.emit(Op::Bitcast, &[value], same_width(ty)),
-            _ => value,
+        let words = match param.passing() {
+            Passing::SignExtended => self.editor.resize(Op::SExt, value, padded),
+            _ => self.reinterpret(value, padded),
         };
-        let extend = if param.passing() == Passing::SignExtended { Op::SExt } else { Op::ZExt };
-        let words = self.editor.resize(extend, integer, padded);
         self.field(words, self.shift_in_value(piece, ty), self.word)
     }
 
@@ -163,7 +176,7 @@ impl Lowering<'_> {
         piece: Piece,
         ty: Type,
     ) -> Value {
-        if self.editor.ty(word) == ty {
+        if self.editor.ty(word) == ty || self.is_in_one_register(piece, ty) {
             return word;
         }
         self.insert(so_far, word, self.shift_in_value(piece, ty), self.padded(ty))
@@ -171,24 +184,25 @@ impl Lowering<'_> {
 
     pub(super) fn finish_gathering(&mut self, words: Option<Value>, ty: Type) -> Value {
         let words = words.expect("the convention places every scalar");
-        if self.editor.ty(words) == ty {
-            words
-        } else if ty.is_pointer() {
-            self.editor.emit(Op::IntToPtr, &[words], ty)
-        } else {
-            let integer = self.field(words, 0, same_width(ty));
-            if ty.is_float() { self.editor.emit(Op::Bitcast, &[integer], ty) } else { integer }
-        }
+        self.reinterpret(words, ty)
     }
-}
 
-fn same_width(ty: Type) -> Type {
-    Type::int(ty.bits()).expect("a number has a width")
+    /// Whether a piece is all of a scalar, and fills a register of another type.
+    fn is_in_one_register(&self, piece: Piece, ty: Type) -> bool {
+        matches!(piece.location, Location::Whole(_, own) if self.bits(own) == self.bits(ty))
+    }
+
+    /// Whether a piece on the stack is all of a scalar, as that would lie in memory.
+    pub(super) fn is_entire(&self, piece: Piece, ty: Type) -> bool {
+        8 * piece.size == self.bits(ty)
+    }
 }
 
 pub(super) fn register_of(location: Location) -> Option<Reg> {
     match location {
-        Location::Register(register) | Location::RegisterTop(register) => Some(register),
+        Location::Register(register)
+        | Location::RegisterTop(register)
+        | Location::Whole(register, _) => Some(register),
         Location::Stack(_) => None,
     }
 }

@@ -157,6 +157,9 @@ impl Splitter<'_> {
         let names_constant = inst.operands().iter().any(|it| matches!(it, Operand::Constant(_)));
         let kind = match () {
             () if code.outlining.is_none() || names_constant && goal.is_none() => Kind::Fixed,
+            // It may define a label, or count on the stack and the return address.
+            () if row.has(Flags::SIDE_EFFECTS) && machine.is_pseudo(inst.opcode()) => Kind::Fixed,
+            () if inst.trap_code().is_some() => Kind::Fixed,
             () if row.has(Flags::RETURN) => Kind::Return,
             () if inst.opcode() == self.outlining.call => Kind::Call,
             () if row.has(Flags::CONTROL_FLOW) => Kind::Fixed,

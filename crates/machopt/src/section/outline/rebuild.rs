@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use tombolo_mir::{ConstantId, Inst, Machine};
-use tombolo_target::{Flags, RegSet};
+use tombolo_target::{Flags, Reg, RegSet};
 
 use super::super::Unit;
 use super::atoms::{Atom, Kind};
@@ -43,7 +43,7 @@ pub(super) fn apply(
             writer.enter(atom);
             if let Some((_, which)) = uses.next_if(|next| next.0 == index) {
                 index += subroutines[which].length;
-                writer.call(labels[which], atoms[index as usize - 1].kind == Kind::Return);
+                writer.call(labels[which], atom, &atoms[index as usize - 1]);
             } else {
                 writer.copy(atom, None);
                 index += 1;
@@ -98,6 +98,8 @@ impl<'a> Writer<'a> {
             code.insts.len(),
         );
         (out.code.tables, out.code.labels) = (code.tables.clone(), code.labels.clone());
+        (out.code.notes, out.code.assemblies) = (code.notes.clone(), code.assemblies.clone());
+        out.code.is_position_independent = code.is_position_independent;
         Self {
             machine,
             units,
@@ -199,14 +201,22 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn call(&mut self, label: u32, is_jump: bool) {
-        let opcode = if is_jump { self.outlining.tail_call } else { self.outlining.call };
+    /// Adds the call or the jump that stands for the atoms from `first` to `last`.
+    fn call(&mut self, label: u32, first: &Atom, last: &Atom) {
+        // A callee at the end of the sequence returns here, to the frame as it is by then.
+        let (opcode, like) = match last.kind {
+            Kind::Return => (self.outlining.tail_call, first),
+            _ => (self.outlining.call, last),
+        };
+        let mut inst = Inst::new(opcode, &[]);
+        inst.set_location(like.inst.map_or(0, |at| self.unit.code.insts[at as usize].location()));
         self.calls.push((self.out.code.sites.len(), label));
-        self.transfer(Inst::new(opcode, &[]), Some(SiteData::new(Goal::Nothing, RegSet::EMPTY)));
+        self.transfer(inst, Some(SiteData::new(Goal::Nothing, RegSet::EMPTY)));
     }
 
     fn subroutine(&mut self, subroutine: &Subroutine, label: u32) {
         self.subroutines.push((self.out.cut(), label));
+        let start = self.out.code.insts.len();
         let atom = |start: u32, offset: u32| &self.atoms[(start + offset) as usize];
         let (first, units) = (subroutine.starts[0], self.units);
         let atoms: Vec<_> = (0..subroutine.length)
@@ -223,6 +233,10 @@ impl<'a> Writer<'a> {
             self.transfer(Inst::new(self.outlining.ret, &[]), None);
         }
         self.out.barrier();
+        let mut registers = self.machine.registers().iter();
+        let link = registers.position(|row| row.units() == self.outlining.return_address);
+        let note = self.out.code.notes.add_unknown(link.map(Reg::at));
+        self.out.code.insts[start..].iter_mut().for_each(|inst| inst.set_location(note));
     }
 
     fn finish<'b>(mut self) -> Unit<'b> {

@@ -201,21 +201,8 @@ impl Parser<'_> {
         } else {
             0
         };
-        self.pad(alignment, if limit == 0 { alignment } else { limit as u64 }, pattern, at);
+        self.program.pad(alignment, if limit == 0 { alignment } else { limit as u64 }, pattern, at);
         Ok(())
-    }
-
-    pub(super) fn pad(
-        &mut self,
-        alignment: u64,
-        limit: u64,
-        pattern: Option<Pattern>,
-        location: Location,
-    ) {
-        if alignment > 1 {
-            self.program.require_alignment(alignment);
-            self.program.push_tail(Tail::Align { alignment, limit, pattern }, 0, location);
-        }
     }
 
     /// `.incbin "file", skip, count`

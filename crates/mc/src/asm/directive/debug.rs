@@ -42,7 +42,7 @@ impl Parser<'_> {
         self.program.push(ItemKind::Debug(Box::new(directive)), location);
     }
 
-    fn unsigned(&mut self, what: &str, cursor: &mut Cursor<'_>) -> Result<u32> {
+    pub(super) fn unsigned(&mut self, what: &str, cursor: &mut Cursor<'_>) -> Result<u32> {
         Ok(self.program.constant_in(cursor, what, 0, u32::MAX.into())? as u32)
     }
 
@@ -209,6 +209,7 @@ impl Parser<'_> {
             b"undefined" => FrameRule::Undefined(self.register(cursor)?),
             b"same_value" => FrameRule::SameValue(self.register(cursor)?),
             b"return_column" => FrameRule::ReturnColumn(self.register(cursor)?),
+            b"negate_ra_state" | b"window_save" => FrameRule::NegateSigning,
             b"signal_frame" => FrameRule::SignalFrame,
             b"remember_state" => {
                 frame.remembered.push(frame.cfa_offset);
@@ -257,12 +258,9 @@ impl Parser<'_> {
 
     /// A register's name or its DWARF number.
     fn register(&mut self, cursor: &mut Cursor<'_>) -> Result<u16> {
-        let registers = self.program.target.registers();
+        let target = self.program.target;
         let by_name = cursor.word_if(|word| {
-            registers
-                .iter()
-                .find(|row| row.name().as_bytes().eq_ignore_ascii_case(word))?
-                .dwarf_number()
+            target.registers()[target.register_named(word)?.index()].dwarf_number()
         });
         by_name.map_or_else(
             || Ok(self.program.constant_in(cursor, "the register", 0, u16::MAX.into())? as u16),

@@ -18,11 +18,12 @@ pub(super) use expansion::Macros;
 pub(super) use section::SectionStack;
 use tombolo_target::ByteOrder;
 
+use super::Operands;
 use super::cursor::{Cursor, lossy};
 use super::parser::Parser;
 use super::source::Location;
 use super::syntax::{Result, TargetDirective};
-use crate::{Binding, Visibility, Width};
+use crate::{Attribute, Binding, Visibility, Width};
 
 impl Parser<'_> {
     /// Carries out the directive at `at`, whose `name` is in lower case and without its dot.
@@ -34,6 +35,12 @@ impl Parser<'_> {
     ) -> Result<()> {
         if let Some(directive) = self.program.target.directive(name) {
             return self.target_directive(directive, cursor, at);
+        }
+        let target = self.program.target;
+        if let Some(result) =
+            target.parse_directive(name, &mut Operands::new(cursor, &mut self.program, at))
+        {
+            return result;
         }
         match name {
             b"text" => self.standard_section(".text", cursor),
@@ -77,6 +84,7 @@ impl Parser<'_> {
             b"set" | b"equ" => self.set(cursor),
             b"equiv" => self.set_once(cursor),
             b"weakref" => self.weak_reference(cursor),
+            b"unreq" => self.forget_register_name(cursor),
             b"comm" | b"common" => self.common(cursor),
             b"lcomm" => self.local_common(cursor),
 
@@ -104,8 +112,13 @@ impl Parser<'_> {
             b"extern" | b"list" | b"nolist" | b"title" | b"sbttl" | b"psize" | b"eject" => {
                 self.target_directive(TargetDirective::Hint, cursor, at)
             }
+            // Without this table, a linker takes the address of every symbol to matter.
+            b"addrsig" | b"addrsig_sym" => self.target_directive(TargetDirective::Hint, cursor, at),
             _ if condition::is_conditional(name) => self.conditional(name, cursor, at),
-            _ => Err(at.error(format!("unknown directive `{}`", lossy(cursor.since(at))))),
+            _ => Err(at.error(format!(
+                "unknown directive `{}`",
+                lossy(cursor.since(at).trim_ascii_end())
+            ))),
         }
     }
 
@@ -125,11 +138,35 @@ impl Parser<'_> {
             TargetDirective::ByteOrder(ByteOrder::Little) => Err(
                 at.error("this source is for a little-endian target, and the target is big-endian")
             ),
+            TargetDirective::Literals => {
+                self.program.place_literals();
+                Ok(())
+            }
+            TargetDirective::Attribute => self.attribute(cursor),
+            TargetDirective::VariantConvention => {
+                let symbol = self.program.symbols.named(&cursor.name()?);
+                self.program.symbols.attributes_mut(symbol).has_variant_convention = true;
+                Ok(())
+            }
             TargetDirective::Hint => {
                 cursor.skip_statement();
                 Ok(())
             }
         }
+    }
+
+    /// Reads `tag, number` or `tag, "text"`.
+    fn attribute(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        let tag = self.unsigned("the tag", cursor)?;
+        cursor.expect(b',')?;
+        let value = match cursor.peek() {
+            b'"' => {
+                Attribute::Text(cursor.string()?.into_iter().take_while(|&it| it != 0).collect())
+            }
+            _ => Attribute::Number(self.unsigned("the value", cursor)?),
+        };
+        self.program.attributes.insert(tag, value);
+        Ok(())
     }
 
     /// Calls `item` for each item of a list with commas, which may be empty.

@@ -77,12 +77,12 @@ impl Parser<'_> {
     /// Adds to the attributes that `header` has by its name.
     fn section_attributes(&mut self, header: &mut Section, cursor: &mut Cursor<'_>) -> Result<()> {
         let (location, letters) = (cursor.location(), cursor.string()?);
-        for letter in letters.iter().filter(|&&letter| letter != b'G') {
+        for letter in letters.iter().filter(|&&letter| !b"Go".contains(&letter)) {
             let Some((flag, _)) = SectionFlags::LETTERS.iter().find(|known| known.1 == *letter)
             else {
                 let letter = letter.escape_ascii();
                 return Err(location.error(format!(
-                    "unknown section flag `{letter}`: the flags are a, w, x, M, S, T, R, e and G"
+                    "unknown section flag `{letter}`: the flags are a, w, x, M, S, T, R, e, o and G"
                 )));
             };
             header.flags = header.flags | *flag;
@@ -94,6 +94,15 @@ impl Parser<'_> {
             cursor.expect(b',')?;
             header.entry_size =
                 self.program.constant_in(cursor, "the entry size", 1, u16::MAX.into())? as u32;
+        }
+        if letters.contains(&b'o') {
+            cursor.expect(b',')?;
+            let name = section_name(cursor)?;
+            let home = self.program.symbols.fragment_of(&name).map(|fragment| {
+                let section = self.program.fragments[fragment.index()].section;
+                self.program.sections[section].header.name.clone()
+            });
+            header.link = Some(home.unwrap_or(name));
         }
         if letters.contains(&b'G') {
             cursor.expect(b',')?;
@@ -150,7 +159,8 @@ fn section_kind(cursor: &mut Cursor<'_>) -> Result<SectionKind> {
     let location = cursor.location();
     let word = super::symbol::type_word(cursor)?;
     let known = SectionKind::WORDS.iter().find(|known| known.1.as_bytes() == word);
-    known.map(|known| known.0).ok_or_else(|| {
+    let number = crate::asm::expression::integer(&word).and_then(|number| number.try_into().ok());
+    known.map(|known| known.0).or(number.map(SectionKind::Processor)).ok_or_else(|| {
         location
             .error("expected @progbits, @nobits, @note, @init_array, @fini_array or @preinit_array")
     })

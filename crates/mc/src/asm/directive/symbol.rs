@@ -11,6 +11,7 @@ use crate::asm::program::Pattern;
 use crate::asm::source::Location;
 use crate::asm::symbols::Definition;
 use crate::asm::syntax::Result;
+use crate::conventions::Tools;
 use crate::{Binding, Expr, Section, Symbol, SymbolKind, Visibility};
 
 /// A common block of a size, as `.comm` and `.lcomm` give it.
@@ -104,6 +105,28 @@ impl Parser<'_> {
         self.program.symbols.assign(name, value, location).map_err(|error| location.error(error))
     }
 
+    /// `name .req register`, from after the directive.
+    pub(in crate::asm) fn name_register(
+        &mut self,
+        name: &[u8],
+        cursor: &mut Cursor<'_>,
+    ) -> Result<()> {
+        let aliases = &mut self.program.register_aliases;
+        let register = match cursor.word().to_ascii_lowercase() {
+            word if word.is_empty() => return Err(cursor.expected("a register")),
+            word => aliases.get(&word).cloned().unwrap_or(word),
+        };
+        aliases.insert(name.to_ascii_lowercase(), register);
+        cursor.expect_end()
+    }
+
+    /// `.unreq name`
+    pub(super) fn forget_register_name(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        let name = cursor.name()?.as_bytes().to_ascii_lowercase();
+        self.program.register_aliases.remove(&name);
+        Ok(())
+    }
+
     /// `.weakref alias, target`
     pub(super) fn weak_reference(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
         let (location, alias) = (cursor.location(), cursor.name()?);
@@ -121,6 +144,10 @@ impl Parser<'_> {
         let size = self.program.constant_in(cursor, "the size", 0, i32::MAX.into())? as u64;
         let alignment =
             has_argument(cursor).then(|| self.alignment(Unit::Bytes, cursor)).transpose()?;
+        // The size of the smallest access is a hint for small-data sections.
+        if has_argument(cursor) {
+            self.program.constant(cursor)?;
+        }
         Ok(Block { symbol, location, size, alignment })
     }
 
@@ -148,13 +175,14 @@ impl Parser<'_> {
         self.allocate(&block, block.alignment.unwrap_or(1 << block.size.clamp(1, 8).ilog2()))
     }
 
-    /// Puts a local block in `.bss`, after what the source puts there itself.
+    /// Puts a local block in `.bss`. GNU as puts it after what the source puts there itself.
     fn allocate(&mut self, block: &Block, alignment: u64) -> Result<()> {
         let size = Expr::constant(block.size as i64);
         let attributes = self.program.symbols.attributes_mut(block.symbol);
         (attributes.kind, attributes.size) = (SymbolKind::Data, Some((size, block.location)));
-        self.within(Section::named(".bss"), 1, |parser| {
-            parser.pad(alignment, alignment, None, block.location);
+        let is_last = self.program.target.conventions().tools == Tools::Gnu;
+        self.within(Section::named(".bss"), is_last.into(), |parser| {
+            parser.program.pad(alignment, alignment, None, block.location);
             parser.program.place(block.symbol, block.location)?;
             parser.repeat_pattern(size, Pattern::ZERO, block.location);
             Ok(())

@@ -59,6 +59,7 @@ pub(super) struct Position {
 pub(super) struct Attributes {
     pub(super) binding: Option<Binding>,
     pub(super) visibility: Visibility,
+    pub(super) has_variant_convention: bool,
     pub(super) kind: SymbolKind,
     pub(super) size: Option<(Expr, Location)>,
     /// The size and alignment of a common block.
@@ -123,6 +124,14 @@ impl Symbols {
         self.names.find(name).is_some_and(|symbol| self.definition(symbol) != Definition::Undefined)
     }
 
+    /// The fragment of the label called `name`.
+    pub(super) fn fragment_of(&self, name: &str) -> Option<FragmentId> {
+        let Definition::Label(position) = self.definition(self.names.find(name)?) else {
+            return None;
+        };
+        Some(position.fragment)
+    }
+
     pub(super) fn is_anonymous(&self, symbol: Symbol) -> bool {
         self.entries[symbol.index()].is_anonymous
     }
@@ -158,6 +167,15 @@ impl Symbols {
     pub(super) fn attributes_mut(&mut self, symbol: Symbol) -> &mut Attributes {
         self.entries[symbol.index()].has_attributes = true;
         self.attributes.entry(symbol).or_default()
+    }
+
+    /// The symbol called `name`, if it is used and nothing else is said of it. It becomes nameless.
+    pub(super) fn claim(&mut self, name: &str) -> Option<Symbol> {
+        let symbol = self.names.find(name)?;
+        let entry = &mut self.entries[symbol.index()];
+        let is_free = entry.definition == Definition::Undefined && !entry.has_attributes;
+        entry.is_anonymous |= is_free;
+        is_free.then_some(symbol)
     }
 
     pub(super) fn define(&mut self, symbol: Symbol, definition: Definition) -> Result<(), String> {

@@ -1,17 +1,28 @@
 //! The relocations' arithmetic, with each addend taken from where GNU ld takes it.
 
-use tombolo_elf::{Relocate, RelocateError, Site};
+use tombolo_elf::{Relocate, RelocateError, Site, TableEntry};
 use tombolo_target::ImmediateRange;
 
 use super::*;
 
 impl Relocate for Variant {
     fn relocate(&self, number: u32, site: &Site, bytes: &mut [u8]) -> Result<(), RelocateError> {
-        let Site { place, symbol, addend, table, table_entry, .. } = *site;
+        let Site {
+            place,
+            symbol,
+            addend,
+            table,
+            table_entry,
+            thread_variables,
+            thread_pointer,
+            ..
+        } = *site;
         let (size, value) = match number {
             R_SH_DIR32 => (4, symbol),
             R_SH_REL32 | R_SH_PLT32 => (4, symbol - place),
-            R_SH_GOT32 | R_SH_GOTPLT32 => (4, table_entry - table),
+            _ if self.table_entry(number).is_some() => (4, table_entry - table),
+            R_SH_TLS_LE_32 => (4, symbol + addend - thread_pointer),
+            R_SH_TLS_LDO_32 => (4, symbol + addend - thread_variables),
             R_SH_GOTOFF => (4, symbol + addend - table),
             R_SH_GOTPC => (4, table + addend - place),
             R_SH_DIR16 => (2, symbol + addend),
@@ -32,8 +43,24 @@ impl Relocate for Variant {
         Ok(())
     }
 
-    fn needs_table_entry(&self, number: u32) -> bool {
-        matches!(number, R_SH_GOT32 | R_SH_GOTPLT32)
+    fn is_thread_local(&self, number: u32) -> bool {
+        (R_SH_TLS_GD_32..=R_SH_TLS_LE_32).contains(&number)
+    }
+
+    fn needs_linker(&self, number: u32) -> bool {
+        matches!(number, R_SH_GOTOFF | R_SH_GOTPC)
+            || self.is_thread_local(number)
+            || self.table_entry(number).is_some()
+    }
+
+    fn table_entry(&self, number: u32) -> Option<TableEntry> {
+        match number {
+            R_SH_GOT32 | R_SH_GOTPLT32 => Some(TableEntry::Address),
+            R_SH_TLS_IE_32 => Some(TableEntry::ThreadOffset),
+            R_SH_TLS_GD_32 => Some(TableEntry::ThreadVariable),
+            R_SH_TLS_LD_32 => Some(TableEntry::ThreadModule),
+            _ => None,
+        }
     }
 }
 

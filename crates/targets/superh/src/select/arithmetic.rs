@@ -3,7 +3,7 @@
 use tombolo_ir::{Op, Results, Value};
 use tombolo_mir::{Constraint, Operand, VReg};
 use tombolo_superh_isa::opcode::*;
-use tombolo_superh_isa::reg::{R0, R1, R2, R3, R4, R5};
+use tombolo_superh_isa::reg::{MACH, MACL, R0, R1, R2, R3, R4, R5};
 
 use super::Rules;
 use super::emit::fits_imm8;
@@ -24,7 +24,7 @@ impl Rules<'_, '_> {
         }
     }
 
-    fn add_number(&mut self, input: VReg, number: i32, is_last_use: bool, output: VReg) {
+    pub(super) fn add_number(&mut self, input: VReg, number: i32, is_last_use: bool, output: VReg) {
         if fits_imm8(number) {
             self.update(ADD_IMM, Operand::Imm(number), input, output);
         } else if fits_imm8(number - number / 2) && is_last_use && !self.cx.is_hot() {
@@ -172,10 +172,12 @@ impl Rules<'_, '_> {
     }
 
     pub(super) fn divide(&mut self, op: Op, dividend: Value, divisor: Value, output: VReg) {
-        let (name, clobbers) = if op == Op::SDiv {
-            ("__sdivsi3", &[R1, R2, R3][..])
-        } else {
-            ("__udivsi3", &[R1, R4][..])
+        // Only the libgcc for an SH-4 with its FPU is sure to have the quicker routines.
+        let (name, clobbers): (_, &[_]) = match (op, self.variant.cpu().has(FSCHG)) {
+            (Op::SDiv, true) => ("__sdivsi3_i4i", &[R1, MACH, MACL]),
+            (_, true) => ("__udivsi3_i4i", &[R1, MACH, MACL]),
+            (Op::SDiv, false) => ("__sdivsi3", &[R1, R2, R3]),
+            (_, false) => ("__udivsi3", &[R1, R4]),
         };
         self.call_helper(name, [(dividend, R4), (divisor, R5)], clobbers, output);
     }

@@ -19,6 +19,9 @@ impl Rules<'_, '_> {
             }
             Some((Op::ICmp(condition), &[left, right])) => self.order(condition, left, right),
             Some((Op::WideCmp(condition), words)) => self.order_wide(condition, words),
+            Some((Op::FCmp(condition), &[left, right])) => {
+                self.compare_floats(condition, left, right)
+            }
             other => unreachable!("a legal `i1` is a comparison, not {other:?}"),
         }
     }

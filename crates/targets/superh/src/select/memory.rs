@@ -1,12 +1,13 @@
 //! Loads, stores and their addressing modes.
 
-use tombolo_ir::{Access, Def, Op, Slot, SlotKind, Value};
+use tombolo_ir::{Access, Def, Op, Slot, SlotKind, Type, Value};
 use tombolo_mir::{self as mir, Marks, Operand, VReg, pseudo};
 use tombolo_superh_isa::opcode::*;
 use tombolo_superh_isa::reg::R0;
 use tombolo_target::Opcode;
 
 use super::Rules;
+use crate::pseudo::{LOAD_DOUBLE, STORE_DOUBLE};
 
 /// A displacement counts up to 15 times the size of the access.
 pub(super) const DISPLACEMENTS: i32 = 16;
@@ -85,6 +86,62 @@ impl Rules<'_, '_> {
         self.emit_access(inst, access);
     }
 
+    /// Loads or stores a float. The FPU has no displacements.
+    pub(super) fn access_float(
+        &mut self,
+        access: Access,
+        address: Value,
+        value: Value,
+        is_store: bool,
+    ) {
+        let is_double = self.cx.ir().ty(value) == Type::F64;
+        let address = self.float_address(address, is_double);
+        let float = self.cx.reg(value);
+        let float = if is_store { Operand::input(float) } else { Operand::output(float) };
+        let either = |load, store, base: VReg| match is_store {
+            true => mir::Inst::new(store, &[float, Operand::input(base)]),
+            false => mir::Inst::new(load, &[Operand::input(base), float]),
+        };
+        let inst = match address {
+            Address::Slot(slot, offset) => mir::Inst::new(
+                if is_store { pseudo::STORE_SLOT } else { pseudo::LOAD_SLOT },
+                &[float, Operand::Slot(slot), Operand::Imm(offset)],
+            ),
+            Address::Displaced(base, offset) if is_double => mir::Inst::new(
+                if is_store { STORE_DOUBLE } else { LOAD_DOUBLE },
+                &[float, Operand::input(base), Operand::Imm(offset)],
+            ),
+            Address::Displaced(base, _) => either(FLOAD, FSTORE, base),
+            Address::Indexed { r0, base } => {
+                let mut inst = either(FLOAD_INDEX, FSTORE_INDEX, base);
+                inst.push(Operand::input(r0).fixed(R0));
+                inst
+            }
+        };
+        self.emit_access(inst, access);
+    }
+
+    fn float_address(&mut self, address: Value, is_double: bool) -> Address {
+        /// A pair's base is moved there and back by `add #imm`.
+        const PAIR_REACH: i32 = 120;
+        match (self.cx.ir().def(address), self.cx.producer(address)) {
+            (Def::Slot(slot, offset), _) if self.is_probably_near(slot) => {
+                Address::Slot(slot, offset)
+            }
+            (_, Some((Op::Add, &[base, index]))) if self.is_worth_folding(address, index) => {
+                match self.number(index) {
+                    Some(offset @ 0) => Address::Displaced(self.cx.reg(base), offset),
+                    Some(offset) if is_double && offset.unsigned_abs() <= PAIR_REACH as u32 => {
+                        Address::Displaced(self.cx.reg(base), offset)
+                    }
+                    _ if is_double => Address::Displaced(self.cx.reg(address), 0),
+                    _ => self.indexed(base, index),
+                }
+            }
+            _ => Address::Displaced(self.cx.reg(address), 0),
+        }
+    }
+
     fn emit_access(&mut self, inst: mir::Inst, access: Access) {
         self.cx.emit(inst.marked(if access.is_plain() { Marks::empty() } else { Marks::ORDERED }));
     }
@@ -137,6 +194,10 @@ impl Rules<'_, '_> {
         {
             return Address::Displaced(self.cx.reg(base), offset);
         }
+        self.indexed(base, index)
+    }
+
+    fn indexed(&mut self, base: Value, index: Value) -> Address {
         // R0 goes to the term that is most likely to be made right in it.
         let readiness = |value: Value| match self.cx.ir().def(value) {
             Def::Result(inst) if self.cx.foldable(value).is_some() => (2, inst.index()),

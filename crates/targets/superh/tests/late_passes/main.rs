@@ -24,7 +24,7 @@ fn compile(variant: Variant, machine: &Machine, functions: &[Function]) -> (Vec<
     let (branches, peepholes) = (Branches::new(variant), Peepholes::new(variant));
     let finish = |mut function: Function| {
         tombolo_machopt::tidy(machine, &peepholes, &mut function);
-        tombolo_frame::lower(machine, &Frames::default(), &mut function).unwrap();
+        tombolo_frame::lower(machine, &Frames::new(variant), &mut function).unwrap();
         tombolo_machopt::arrange(machine, &branches, &peepholes, &mut function);
         verify(machine, &function, Stage::FrameLowered).unwrap();
         Code::new(machine, &branches, function)

@@ -1,0 +1,101 @@
+//! `cargo xtask stress`: how compile time grows with the size of a function or a module.
+
+mod shapes;
+mod writer;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use self::shapes::{SHAPES, Shape};
+use self::writer::Writer;
+use crate::harness::{Build, Cache, Program, Report, Runner, Selection, Tombolo};
+use crate::process::{Run, with_time_limit};
+use crate::tools;
+
+/// How many times its usual size a shape is grown to, and how many times as long that may take.
+const GROWTH: (usize, f64) = (10, 15.0);
+/// Times below this are too short to compare.
+const SHORT_SECONDS: f64 = 0.5;
+const MOST_SECONDS: u32 = 20;
+const MOST_BYTES: u64 = 2 << 30;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Only the shapes whose names contain one of these
+    filters: Vec<String>,
+
+    #[command(flatten)]
+    selection: Selection,
+}
+
+pub(crate) fn run(Arguments { filters, selection }: &Arguments) -> Result<()> {
+    let tombolo = selection.binary.tombolo("release")?;
+    let builds = selection.builds(&tombolo, &["j2"])?;
+    let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|it| name.contains(it));
+    let shapes = Vec::from_iter(SHAPES.iter().filter(|shape| is_wanted(shape.0)));
+    let report = Report::new(builds.len() * shapes.len())?;
+    for build in &builds {
+        print_heads(build);
+        for shape in &shapes {
+            let outcome = growth(&tombolo, build, shape).and_then(|share| {
+                ensure!(share <= 1.0, "its time grows too fast");
+                Ok(())
+            });
+            report.record(format_args!("{} ({build})", shape.0), outcome);
+        }
+    }
+    report.finish()
+}
+
+/// The largest share of its allowed time that a grown shape takes.
+pub(crate) fn worst_growth(tombolo: &Tombolo, build: &Build) -> Result<f64> {
+    print_heads(build);
+    let worst = SHAPES.iter().try_fold(0.0, |worst: f64, shape| {
+        Ok(worst.max(growth(tombolo, build, shape).context(shape.0)?))
+    });
+    println!();
+    worst
+}
+
+fn print_heads(build: &Build) {
+    println!("{build}\n{:16}{:>12}{:>12}{:>8}", "", "CPU seconds", "when grown", "ratio");
+}
+
+/// Runs a shape at both sizes, and gives the share of its allowed time that the grown one takes.
+fn growth(tombolo: &Tombolo, build: &Build, &(name, size, write): &Shape) -> Result<f64> {
+    let (cache, folder) = (Cache::shared()?, build.folder("stress", name)?);
+    let measure = |size: usize| {
+        let (ir, mut writer) = (folder.join(format!("{size}.ll")), Writer::new());
+        write(&mut writer, size);
+        let text = writer.finish();
+        fs::write(&ir, &text)?;
+        let object = ir.with_extension("o");
+        let seconds = seconds_of(&build.back_end(&ir, &object)?)?;
+        let expected = cache.text(("lli", text), || interpret(&ir))?;
+        let program = Program::new(&build.target, vec![object], ir.with_extension(""));
+        program.run(&cache, tombolo, Runner::Tombolo, |printed| {
+            ensure!(printed == expected, "at size {size} it prints {printed:?}, not {expected:?}");
+            Ok(())
+        })?;
+        anyhow::Ok(seconds)
+    };
+    let (usual, grown) = (measure(size)?, measure(GROWTH.0 * size)?);
+    println!("{name:16}{usual:12.3}{grown:12.3}{:8.1}", grown / usual);
+    Ok(grown / SHORT_SECONDS.max(GROWTH.1 * usual))
+}
+
+/// What LLVM's interpreter prints.
+fn interpret(ir: &Path) -> Result<String> {
+    with_time_limit(tools::command("lli-19").arg("-force-interpreter").arg(ir), 120).text()
+}
+
+/// The least user and system time of three runs, each within the limits.
+fn seconds_of(command: &Command) -> Result<f64> {
+    let mut limited = tools::command("prlimit");
+    limited.args([format!("--as={MOST_BYTES}"), format!("--cpu={MOST_SECONDS}")]);
+    limited.arg(command.get_program()).args(command.get_args());
+    (0..3).try_fold(f64::INFINITY, |least, _| Ok(least.min(limited.usage()?.cpu_seconds)))
+}
