@@ -51,17 +51,15 @@ impl TargetArguments {
         use {
             tombolo_aarch64_isa as aarch64, tombolo_arm_isa as arm, tombolo_hexagon_isa as hexagon,
         };
-        Ok(match self.name() {
-            "aarch64" | "aarch64-linux-gnu" | "aarch64-unknown-linux-gnu" => {
-                Processor::AArch64(self.apply(Ok(Default::default()), aarch64::Variant::with_flag)?)
-            }
-            "hexagon" | "hexagon-linux-musl" | "hexagon-unknown-linux-musl" => {
-                Processor::Hexagon(self.apply(Ok(Default::default()), hexagon::Variant::with_flag)?)
-            }
-            name if name.starts_with("arm") || name.starts_with("thumb") => {
-                Processor::Arm(self.apply(name.parse(), arm::Variant::with_flag)?)
-            }
-            _ => Processor::SuperH(self.variant()?),
+        let name = self.name();
+        Ok(if let Ok(named) = name.parse() {
+            Processor::AArch64(self.apply(Ok(named), aarch64::Variant::with_flag)?)
+        } else if let Ok(named) = name.parse() {
+            Processor::Hexagon(self.apply(Ok(named), hexagon::Variant::with_flag)?)
+        } else if name.starts_with("arm") || name.starts_with("thumb") {
+            Processor::Arm(self.apply(name.parse(), arm::Variant::with_flag)?)
+        } else {
+            Processor::SuperH(self.variant()?)
         })
     }
 
@@ -104,7 +102,7 @@ impl Processor {
     pub(crate) fn for_machine(machine: u16) -> Option<Self> {
         let families = [
             Self::SuperH(Variant::default()),
-            Self::Arm(tombolo_arm_isa::Variant::EVERYTHING),
+            Self::Arm(tombolo_arm_isa::Variant::COMPLETE),
             Self::AArch64(tombolo_aarch64_isa::Variant::COMPLETE),
             Self::Hexagon(Default::default()),
         ];

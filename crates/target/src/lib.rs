@@ -28,6 +28,7 @@ mod layout;
 mod operand;
 mod register;
 mod row;
+mod tables;
 
 pub use fixup::{FixupKind, FixupRow, Resolution};
 pub use layout::{ByteOrder, DataLayout};

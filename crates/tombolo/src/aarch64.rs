@@ -14,18 +14,20 @@ use crate::{Backend, Target, TargetError};
 
 /// The target with this name, if it is this one's.
 pub(crate) fn target(name: &str, flags: &[String]) -> Option<Result<Target, TargetError>> {
-    matches!(name, "aarch64" | "aarch64-linux-gnu" | "aarch64-unknown-linux-gnu").then(|| {
-        let variant =
-            flags.iter().try_fold(Variant::default(), |variant, flag| variant.with_flag(flag));
-        let variant = variant.map_err(|error| TargetError(error.to_string()))?;
-        Ok(Target::from_backend(AArch64 {
+    let named: Variant = name.parse().ok()?;
+    let variant = flags.iter().try_fold(named, |variant, flag| variant.with_flag(flag));
+    Some(variant.map_err(|error| TargetError(error.to_string())).map(|variant| {
+        Target::from_backend(AArch64 {
             variant,
             machine: Machine::new(&variant, pseudo::ROWS),
             selection: Selection::new(variant),
             convention: Convention::new(variant),
-            parts: Default::default(),
-        }))
-    })
+            frames: Frames::default(),
+            branches: Branches::default(),
+            peepholes: Peepholes::default(),
+            forms: Forms::default(),
+        })
+    }))
 }
 
 struct AArch64 {
@@ -33,8 +35,10 @@ struct AArch64 {
     machine: Machine,
     selection: Selection,
     convention: Convention,
-    /// Those that are the same for every variant.
-    parts: (Frames, Branches, Peepholes, Forms),
+    frames: Frames,
+    branches: Branches,
+    peepholes: Peepholes,
+    forms: Forms,
 }
 
 impl Backend for AArch64 {
@@ -51,19 +55,19 @@ impl Backend for AArch64 {
     }
 
     fn frames(&self) -> &dyn FrameLowering {
-        &self.parts.0
+        &self.frames
     }
 
     fn branches(&self) -> &dyn BranchInfo {
-        &self.parts.1
+        &self.branches
     }
 
     fn tuning(&self) -> &dyn Tuning {
-        &self.parts.2
+        &self.peepholes
     }
 
     fn relaxation(&self) -> &dyn Relaxation {
-        &self.parts.3
+        &self.forms
     }
 
     fn encoder(&self) -> &dyn Encoder {

@@ -16,10 +16,8 @@ use crate::{Backend, OptLevel, Target, TargetError};
 
 /// The target with this name, if it is this one's.
 pub(crate) fn target(name: &str, flags: &[String]) -> Option<Result<Target, TargetError>> {
-    if !matches!(name, "hexagon" | "hexagon-linux-musl" | "hexagon-unknown-linux-musl") {
-        return None;
-    }
-    let variant = flags.iter().try_fold(Variant::default(), |it, flag| it.with_flag(flag));
+    let named: Variant = name.parse().ok()?;
+    let variant = flags.iter().try_fold(named, |it, flag| it.with_flag(flag));
     Some(variant.map_err(|error| TargetError(error.to_string())).map(|variant| {
         let machine = Machine::new(&variant, pseudo::ROWS);
         Target::from_backend(Hexagon { variant, machine, parts: Parts::default() })

@@ -1,20 +1,8 @@
 //! The register classes.
 
-use tombolo_target::{ClassId, Reg, RegisterClass};
+use tombolo_target::{ClassId, Reg};
 
 use crate::reg::{self, *};
-
-macro_rules! classes {
-    ($($(#[$doc:meta])* $class:ident $name:literal $spill_size:literal $members:expr;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Id { $($class),* }
-
-        $($(#[$doc])* pub const $class: ClassId = ClassId::new(Id::$class as u8);)*
-
-        pub(crate) static ROWS: &[RegisterClass] =
-            &[$(RegisterClass::new($name, &$members, $spill_size)),*];
-    };
-}
 
 macro_rules! general {
     ($($extra:ident)?) => {[
@@ -23,7 +11,7 @@ macro_rules! general {
     ]};
 }
 
-classes! {
+tombolo_target::classes! {
     // For values. No row asks for these, and each is within a class that rows ask for.
     /// The general registers but X30, and X16, which a code generator keeps for its own use.
     WORD "word" 8 [

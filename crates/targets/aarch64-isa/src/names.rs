@@ -77,15 +77,15 @@ named! {
         Lt "lt" "Signed less, or unordered.",
         Gt "gt" "Signed greater.",
         Le "le" "Signed less or equal, or unordered.",
-        Al "al" "Always.",
+        Always "al" "Always.",
         Nv "nv" "Always, in spite of its name.",
     }
 }
 
 impl Condition {
     /// The condition that holds exactly when this one does not. The two that always hold have none.
-    pub fn opposite(self) -> Option<Self> {
-        Self::from_value(self as i64 ^ 1).filter(|_| !matches!(self, Self::Al | Self::Nv))
+    pub fn inverse(self) -> Option<Self> {
+        Self::from_value(self as i64 ^ 1).filter(|_| !matches!(self, Self::Always | Self::Nv))
     }
 }
 

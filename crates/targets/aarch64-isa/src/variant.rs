@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::str::FromStr;
 
 use tombolo_target::{
     ByteOrder, DataLayout, Features, FixupRow, Opcode, Reg, RegSet, RegisterClass, RegisterRow,
@@ -14,6 +15,9 @@ use crate::{class, cpu, feature, fixup, notation, opcode, reg};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum VariantError {
+    /// The name is no spelling of this target's.
+    #[error("unknown target `{0}`: expected aarch64-linux-gnu")]
+    UnknownTarget(String),
     /// The flag is not one of AArch64's.
     #[error("unknown flag `{0}`: expected -march=, -mcpu=, -mtune= or -mgeneral-regs-only")]
     UnknownFlag(String),
@@ -87,6 +91,18 @@ impl Variant {
     #[inline]
     pub fn has(&self, opcode: Opcode) -> bool {
         self.features().contains(opcode::row(opcode).features())
+    }
+}
+
+impl FromStr for Variant {
+    type Err = VariantError;
+
+    /// Reads `aarch64-linux-gnu`, or another spelling of it.
+    fn from_str(name: &str) -> Result<Self, VariantError> {
+        match name {
+            "aarch64" | "aarch64-linux-gnu" | "aarch64-unknown-linux-gnu" => Ok(Self::default()),
+            _ => Err(VariantError::UnknownTarget(name.into())),
+        }
     }
 }
 

@@ -54,8 +54,8 @@ impl BranchInfo for Branches {
         match OPPOSITES.into_iter().find(|pair| pair.0 == op || pair.1 == op) {
             Some((zero, other)) => inverted.set_opcode(if op == zero { other } else { zero }),
             None => {
-                let opposite = condition_of(branch).and_then(Condition::opposite);
-                inverted.operands_mut()[0] = opposite.expect("a condition").value().into();
+                let inverse = condition_of(branch).and_then(Condition::inverse);
+                inverted.operands_mut()[0] = inverse.expect("a condition").value().into();
             }
         }
         inverted
@@ -70,7 +70,7 @@ impl BranchInfo for Branches {
     }
 
     fn chained(&self, first: &Inst, comparison: &Inst, second: &Inst) -> Option<Inst> {
-        let (undecided, taken) = (condition_of(first)?.opposite()?, condition_of(second)?);
+        let (undecided, taken) = (condition_of(first)?.inverse()?, condition_of(second)?);
         let &(_, op) = CONDITIONAL.iter().find(|it| it.0 == comparison.opcode())?;
         let &[left, right] = comparison.operands() else { return None };
         let fits = left.as_physical().is_some_and(|it| it != SP)

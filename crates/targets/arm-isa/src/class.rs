@@ -1,22 +1,10 @@
 //! The register classes. In each, the registers that a function must save come last.
 
-use tombolo_target::{ClassId, Reg, RegSet, RegisterClass};
+use tombolo_target::{Reg, RegSet};
 
 use crate::reg::{self, Family};
 
-macro_rules! classes {
-    ($($(#[$doc:meta])* $class:ident $name:literal $spill_size:literal $members:expr;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Id { $($class),* }
-
-        $($(#[$doc])* pub const $class: ClassId = ClassId::new(Id::$class as u8);)*
-
-        pub(crate) const ROWS: &[RegisterClass] =
-            &[$(RegisterClass::new($name, &const { $members }, $spill_size)),*];
-    };
-}
-
-classes! {
+tombolo_target::classes! {
     /// R0 to R15. Few operands may be the PC.
     GENERAL "general" 4 members::<16>(reg::GENERAL);
     /// The condition flags alone.

@@ -51,7 +51,7 @@ pub enum Condition {
 
 impl Condition {
     /// The condition whose number is `value`.
-    pub fn of(value: i64) -> Option<Self> {
+    pub fn from_value(value: i64) -> Option<Self> {
         use Condition::*;
         let all = [Eq, Ne, Hs, Lo, Mi, Pl, Vs, Vc, Hi, Ls, Ge, Lt, Gt, Le, Always];
         all.get(usize::try_from(value).ok()?).copied()
@@ -59,7 +59,7 @@ impl Condition {
 
     /// The condition that holds when this one does not. `Always` has none.
     pub fn inverse(self) -> Option<Self> {
-        Self::of(self as i64 ^ 1)
+        Self::from_value(self as i64 ^ 1)
     }
 
     /// The condition that means the same once the operands of an integer comparison are swapped.

@@ -59,7 +59,8 @@ fn operand(inst: &Inst, row: &Row, position: usize, out: &mut Printer<'_>) -> fm
         // An address in the PC or a status register reads better without a sign.
         (Style::Rotated, Operand::Imm(value @ -0x8000_0000..0))
             if inst.opcode() == opcode::MSR_IMM
-                || inst.opcode() == opcode::MOV_IMM && inst.operands()[1] == reg::PC.into() =>
+                || matches!(inst.opcode(), opcode::MOV_IMM | opcode::MOVS_IMM)
+                    && inst.operands()[1] == reg::PC.into() =>
         {
             write!(out, "{}", value as u32)
         }

@@ -69,7 +69,7 @@ impl FromStr for Variant {
 
 impl Variant {
     /// A processor with every instruction of the table, as a disassembler wants.
-    pub const EVERYTHING: Self = Self { processor: cpu::VE.union(cpu::ANY_FPU), fpu: None };
+    pub const COMPLETE: Self = Self { processor: cpu::VE.union(cpu::ANY_FPU), fpu: None };
 
     /// Applies one of GCC's flags, with its `-m`.
     pub fn with_flag(self, flag: &str) -> Result<Self, VariantError> {

@@ -93,7 +93,7 @@ fn damaged_sources_never_panic() {
         let end = line.len().min(start + random.usize(..3));
         line.replace_range(start..end, pieces[random.usize(..pieces.len())]);
         refused +=
-            usize::from(Assembler::new(&Variant::EVERYTHING).assemble(line.as_bytes()).is_err());
+            usize::from(Assembler::new(&Variant::COMPLETE).assemble(line.as_bytes()).is_err());
     }
     assert!((10_000..20_000).contains(&refused), "{refused}");
 }
@@ -106,7 +106,7 @@ fn flags_choose_features() {
     };
     assert_eq!(features("-marm -mfloat-abi=hard -march=armv7-a"), Ok(feature::NEON));
     assert_eq!(features("-march=armv7-a+fp"), Ok(feature::VFP));
-    assert_eq!(features("-mcpu=cortex-a15"), Ok(Variant::EVERYTHING.features()));
+    assert_eq!(features("-mcpu=cortex-a15"), Ok(Variant::COMPLETE.features()));
     assert_eq!(
         features("-mfpu=vfpv3-d16 -march=armv7-a+idiv"),
         Ok(feature::VFP.union(feature::DIVIDE))

@@ -22,8 +22,8 @@ fn assemble(source: &[u8]) -> Vec<u8> {
 
 /// The listing, then the words and relocations of the other sections.
 fn summary(bytes: &[u8]) -> String {
-    let code = Code::read(bytes, &Variant::EVERYTHING).unwrap();
-    let mut text = code.image().listing(&Variant::EVERYTHING).to_string();
+    let code = Code::read(bytes, &Variant::COMPLETE).unwrap();
+    let mut text = code.image().listing(&Variant::COMPLETE).to_string();
     let file = File::parse(bytes).unwrap();
     for section in file.sections().filter(|section| section.size() != 0) {
         if matches!(section.kind(), SectionKind::Text | SectionKind::Metadata) {

@@ -36,11 +36,7 @@ fn function(out: &mut dyn Streamer) {
 
 fn listing(object: &Object) -> String {
     let file = tombolo_elf::write(object, &Variant::default()).unwrap();
-    Code::read(&file, &Variant::EVERYTHING)
-        .unwrap()
-        .image()
-        .listing(&Variant::EVERYTHING)
-        .to_string()
+    Code::read(&file, &Variant::COMPLETE).unwrap().image().listing(&Variant::COMPLETE).to_string()
 }
 
 #[test]
@@ -102,4 +98,12 @@ fn thumb_code_is_not_listed_as_arm_code() {
     let assembly =
         Assembler::new(&Variant::default()).assemble(source).map(|it| listing(it.object()));
     assert!(assembly.unwrap().contains("<4 bytes of Thumb code, which is not supported>"));
+}
+
+#[test]
+fn an_address_for_the_pc_has_no_sign() {
+    for text in ["mov\tpc, #2147483665", "movs\tpc, #2147483665", "movs\tr0, #-2147483631"] {
+        let assembly = Assembler::new(&Variant::COMPLETE).assemble(text.as_bytes()).unwrap();
+        assert!(listing(assembly.object()).contains(text), "{text}");
+    }
 }

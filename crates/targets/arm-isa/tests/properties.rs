@@ -9,7 +9,7 @@ use tombolo_mc::asm::Assembler;
 use tombolo_mc::{Decoder, Encoder, Inst, ObjectStreamer, Operand, Streamer, TextStreamer};
 use tombolo_target::{Flags, Opcode, TargetDescription};
 
-const ARM: Variant = Variant::EVERYTHING;
+const ARM: Variant = Variant::COMPLETE;
 const ADDRESS: u64 = 0x4000_0000;
 
 /// The rows that are instructions, and not directives.
@@ -166,7 +166,7 @@ fn conditions_invert_and_swap() {
         Condition::Always => true,
     };
     let values = [i32::MIN, -1, 0, 1, i32::MAX];
-    for condition in (0..14).map(|number| Condition::of(number).unwrap()) {
+    for condition in (0..14).map(|number| Condition::from_value(number).unwrap()) {
         for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
             assert_ne!(holds(condition.inverse().unwrap(), a, b), holds(condition, a, b));
             assert!(condition.swapped().is_none_or(|it| holds(it, b, a) == holds(condition, a, b)));

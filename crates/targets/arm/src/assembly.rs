@@ -12,7 +12,7 @@ use crate::inst::{Bank, half};
 use crate::select::PAIR_TYPE;
 
 fn name(reg: Reg) -> &'static str {
-    Variant::EVERYTHING.registers()[reg.index()].name()
+    Variant::COMPLETE.registers()[reg.index()].name()
 }
 
 impl Selection {

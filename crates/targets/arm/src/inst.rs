@@ -77,7 +77,7 @@ pub(crate) fn inverse(condition: Condition) -> Condition {
 
 /// The condition that is an instruction's first operand.
 pub(crate) fn condition_of(inst: &Inst) -> Option<Condition> {
-    Condition::of(inst.operands().first()?.as_imm()?.into())
+    Condition::from_value(inst.operands().first()?.as_imm()?.into())
 }
 
 /// The physical register that is an operand.

@@ -1,50 +1,38 @@
 //! The register classes.
 
-use tombolo_target::{ClassId, Reg, RegisterClass};
+use tombolo_target::{ClassId, Reg};
 
 use crate::reg::{self, *};
 
-macro_rules! classes {
-    ($($(#[$doc:meta])* $class:ident $name:literal $spill_size:literal [$($member:ident)*])*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Id { $($class),* }
-
-        $($(#[$doc])* pub const $class: ClassId = ClassId::new(Id::$class as u8);)*
-
-        pub(crate) const ROWS: &[RegisterClass] =
-            &[$(RegisterClass::new($name, &[$($member),*], $spill_size)),*];
-    };
-}
-
-classes! {
+tombolo_target::classes! {
     /// R0 to R31. Those that a function must save come late, and otherwise those that fit a duplex
     /// come first.
     GENERAL "general" 4 [
-        R0 R1 R2 R3 R4 R5 R6 R7 R8 R9 R10 R11 R12 R13 R14 R15 R28
-        R16 R17 R18 R19 R20 R21 R22 R23 R24 R25 R26 R27 R29 R30 R31
-    ]
+        R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, R13, R14, R15, R28,
+        R16, R17, R18, R19, R20, R21, R22, R23, R24, R25, R26, R27, R29, R30, R31,
+    ];
     /// The pairs of general registers.
     PAIR "pair" 8 [
-        R1_0 R3_2 R5_4 R7_6 R9_8 R11_10 R13_12 R15_14
-        R17_16 R19_18 R21_20 R23_22 R25_24 R27_26 R29_28 R31_30
-    ]
+        R1_0, R3_2, R5_4, R7_6, R9_8, R11_10, R13_12, R15_14,
+        R17_16, R19_18, R21_20, R23_22, R25_24, R27_26, R29_28, R31_30,
+    ];
     /// P0 to P3, which have a bit for each byte of a pair.
-    PREDICATE "predicate" 0 [P0 P1 P2 P3]
+    PREDICATE "predicate" 0 [P0, P1, P2, P3];
     /// The general registers that duplexes and compounds can name.
-    SHORT "short" 4 [R0 R1 R2 R3 R4 R5 R6 R7 R16 R17 R18 R19 R20 R21 R22 R23]
+    SHORT "short" 4 [R0, R1, R2, R3, R4, R5, R6, R7, R16, R17, R18, R19, R20, R21, R22, R23];
     /// The pairs that duplexes can name.
-    SHORT_PAIR "short_pair" 8 [R1_0 R3_2 R5_4 R7_6 R17_16 R19_18 R21_20 R23_22]
+    SHORT_PAIR "short_pair" 8 [R1_0, R3_2, R5_4, R7_6, R17_16, R19_18, R21_20, R23_22];
     /// The registers that step an address.
-    MODIFIER "modifier" 0 [M0 M1]
+    MODIFIER "modifier" 0 [M0, M1];
     /// The control registers.
     CONTROL "control" 0 [
-        SA0 LC0 SA1 LC1 P3_0 C5 M0 M1 USR PC UGP GP CS0 CS1 UPCYCLELO UPCYCLEHI
-        FRAMELIMIT FRAMEKEY PKTCOUNTLO PKTCOUNTHI UTIMERLO UTIMERHI
-    ]
+        SA0, LC0, SA1, LC1, P3_0, C5, M0, M1, USR, PC, UGP, GP, CS0, CS1, UPCYCLELO, UPCYCLEHI,
+        FRAMELIMIT, FRAMEKEY, PKTCOUNTLO, PKTCOUNTHI, UTIMERLO, UTIMERHI,
+    ];
     /// The pairs of control registers.
     CONTROL_PAIR "control_pair" 0 [
-        C1_0 C3_2 C5_4 C7_6 C9_8 C11_10 C13_12 C15_14 C17_16 C19_18 C31_30
-    ]
+        C1_0, C3_2, C5_4, C7_6, C9_8, C11_10, C13_12, C15_14, C17_16, C19_18, C31_30,
+    ];
 }
 
 #[inline]

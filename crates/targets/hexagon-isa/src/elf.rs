@@ -9,15 +9,7 @@ use crate::{Variant, fixup, modifier, reg};
 const EM_HEXAGON: u16 = 164;
 const EF_HEXAGON_V67: u32 = 0x67;
 
-/// Declares the relocation types, and a table of their names.
-macro_rules! relocation_types {
-    ($($name:ident = $number:literal,)*) => {
-        $(const $name: u32 = $number;)*
-        const RELOCATION_NAMES: &[(u32, &str)] = &[$(($name, stringify!($name))),*];
-    };
-}
-
-relocation_types! {
+tombolo_elf::relocation_types! {
     R_HEX_NONE = 0, R_HEX_B22_PCREL = 1, R_HEX_B15_PCREL = 2, R_HEX_B7_PCREL = 3, R_HEX_LO16 = 4,
     R_HEX_HI16 = 5, R_HEX_32 = 6, R_HEX_16 = 7, R_HEX_8 = 8, R_HEX_GPREL16_0 = 9,
     R_HEX_GPREL16_1 = 10, R_HEX_GPREL16_2 = 11, R_HEX_GPREL16_3 = 12, R_HEX_B13_PCREL = 14,
@@ -65,7 +57,7 @@ impl Relocations for Variant {
     }
 
     fn relocation_name(&self, number: u32) -> Option<&'static str> {
-        RELOCATION_NAMES.iter().find(|known| known.0 == number).map(|known| known.1)
+        relocation_name(number)
     }
 
     fn return_address(&self) -> Reg {

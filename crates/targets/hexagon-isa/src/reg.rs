@@ -5,63 +5,36 @@
 
 use tombolo_target::{Reg, RegSet, RegisterRow};
 
-/// Declares the registers in order of id, each family with its row as a function of the position.
-macro_rules! registers {
-    ($(|$name:ident, $position:pat_param| $row:expr => { $($reg:ident $text:literal,)* })*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Id { $($($reg,)*)* }
-
-        $($(
-            #[doc = concat!("`", $text, "`")]
-            pub const $reg: Reg = Reg::new(Id::$reg as u8);
-        )*)*
-
-        pub(crate) const ROWS: &[RegisterRow] = &{
-            let mut rows = [RegisterRow::new("", RegSet::EMPTY, 0); [$($($text,)*)*].len()];
-            let mut id = 0;
-            $(
-                let (names, first) = ([$($text),*], id);
-                while id < first + names.len() {
-                    let ($name, $position) = (names[id - first], id - first);
-                    rows[id] = $row;
-                    id += 1;
-                }
-            )*
-            rows
-        };
-    };
-}
-
-registers! {
-    |name, n| row(name, RegSet::unit(n), n, n) => {
+tombolo_target::registers! {
+    |name, _, n| row(name, RegSet::unit(n), n, n) => {
         R0 "r0", R1 "r1", R2 "r2", R3 "r3", R4 "r4", R5 "r5", R6 "r6", R7 "r7",
         R8 "r8", R9 "r9", R10 "r10", R11 "r11", R12 "r12", R13 "r13", R14 "r14", R15 "r15",
         R16 "r16", R17 "r17", R18 "r18", R19 "r19", R20 "r20", R21 "r21", R22 "r22", R23 "r23",
         R24 "r24", R25 "r25", R26 "r26", R27 "r27", R28 "r28", R29 "r29", R30 "r30", R31 "r31",
     }
-    |name, n| row(name, RegSet::range(2 * n, 2), 2 * n, 32 + 2 * n) => {
+    |name, _, n| row(name, RegSet::range(2 * n, 2), 2 * n, 32 + 2 * n) => {
         R1_0 "r1:0", R3_2 "r3:2", R5_4 "r5:4", R7_6 "r7:6",
         R9_8 "r9:8", R11_10 "r11:10", R13_12 "r13:12", R15_14 "r15:14",
         R17_16 "r17:16", R19_18 "r19:18", R21_20 "r21:20", R23_22 "r23:22",
         R25_24 "r25:24", R27_26 "r27:26", R29_28 "r29:28", R31_30 "r31:30",
     }
-    |name, n| row(name, RegSet::unit(FIRST_PREDICATE + n), n, 63 + n) => {
+    |name, _, n| row(name, RegSet::unit(FIRST_PREDICATE + n), n, 63 + n) => {
         P0 "p0", P1 "p1", P2 "p2", P3 "p3",
     }
-    |name, n| control(name, n, control_units(n)) => {
+    |name, _, n| control(name, n, control_units(n)) => {
         SA0 "sa0", LC0 "lc0", SA1 "sa1", LC1 "lc1", P3_0 "p3:0", C5 "c5", M0 "m0",
         M1 "m1", USR "usr", PC "pc", UGP "ugp", GP "gp", CS0 "cs0", CS1 "cs1",
         UPCYCLELO "upcyclelo", UPCYCLEHI "upcyclehi", FRAMELIMIT "framelimit",
         FRAMEKEY "framekey", PKTCOUNTLO "pktcountlo", PKTCOUNTHI "pktcounthi",
     }
-    |name, n| control(name, 30 + n, control_units(30 + n)) => {
+    |name, _, n| control(name, 30 + n, control_units(30 + n)) => {
         UTIMERLO "utimerlo", UTIMERHI "utimerhi",
     }
-    |name, n| control_pair(name, 2 * n) => {
+    |name, _, n| control_pair(name, 2 * n) => {
         C1_0 "c1:0", C3_2 "c3:2", C5_4 "c5:4", C7_6 "c7:6", C9_8 "c9:8",
         C11_10 "c11:10", C13_12 "c13:12", C15_14 "c15:14", C17_16 "c17:16", C19_18 "c19:18",
     }
-    |name, _| control_pair(name, 30) => { C31_30 "c31:30", }
+    |name, _, _| control_pair(name, 30) => { C31_30 "c31:30", }
 }
 
 /// The stack pointer.

@@ -1,6 +1,7 @@
 //! The processor and its ABI.
 
 use alloc::string::String;
+use core::str::FromStr;
 
 use tombolo_target::{
     ByteOrder, DataLayout, FixupRow, Reg, RegSet, RegisterClass, RegisterRow, Row,
@@ -18,12 +19,15 @@ pub struct Variant {}
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum VariantError {
+    /// The name is no spelling of this target's.
+    #[error("unknown target `{0}`: expected hexagon")]
+    UnknownTarget(String),
     /// The flag asks for the vector extension.
     #[error("`{0}` asks for HVX, which is not supported")]
     Hvx(String),
     /// The flag means nothing here, or names another processor.
     #[error("`{0}` is not supported: the only Hexagon processor is `-mcpu=hexagonv67`")]
-    Unknown(String),
+    UnknownFlag(String),
 }
 
 impl Variant {
@@ -32,13 +36,25 @@ impl Variant {
         match flag {
             "-mcpu=hexagonv67" | "-mv67" | "-mno-hvx" => Ok(self),
             _ if flag.starts_with("-mhvx") => Err(VariantError::Hvx(flag.into())),
-            _ => Err(VariantError::Unknown(flag.into())),
+            _ => Err(VariantError::UnknownFlag(flag.into())),
         }
     }
 
     /// The variant that decodes the most of an ELF file with these `e_flags`.
     pub fn for_elf_flags(_flags: u32) -> Self {
         Self::default()
+    }
+}
+
+impl FromStr for Variant {
+    type Err = VariantError;
+
+    /// Reads `hexagon`, or another spelling of it.
+    fn from_str(name: &str) -> Result<Self, VariantError> {
+        match name {
+            "hexagon" | "hexagon-linux-musl" | "hexagon-unknown-linux-musl" => Ok(Self::default()),
+            _ => Err(VariantError::UnknownTarget(name.into())),
+        }
     }
 }
 

@@ -13,15 +13,7 @@ use crate::{Cpu, Variant, fixup, reg};
 
 const EM_SH: u16 = 42;
 
-/// Declares the relocation types, and a table of their names.
-macro_rules! relocation_types {
-    ($($name:ident = $number:literal,)*) => {
-        $(const $name: u32 = $number;)*
-        const RELOCATION_NAMES: &[(u32, &str)] = &[$(($name, stringify!($name))),*];
-    };
-}
-
-relocation_types! {
+tombolo_elf::relocation_types! {
     R_SH_NONE = 0,
     R_SH_DIR32 = 1,
     R_SH_REL32 = 2,
@@ -117,7 +109,7 @@ impl Relocations for Variant {
     }
 
     fn relocation_name(&self, number: u32) -> Option<&'static str> {
-        RELOCATION_NAMES.iter().find(|known| known.0 == number).map(|known| known.1)
+        relocation_name(number)
     }
 
     fn return_address(&self) -> Reg {

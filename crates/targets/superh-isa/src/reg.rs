@@ -5,36 +5,7 @@
 
 use tombolo_target::{Reg, RegSet, RegisterRow};
 
-/// Declares the registers in order of id, each family with its row as a function of the position.
-macro_rules! registers {
-    ($(|$name:pat_param, $id:pat_param, $position:pat_param| $row:expr => {
-        $($reg:ident $text:literal),* $(,)?
-    })*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Id { $($($reg,)*)* }
-
-        $($(
-            #[doc = concat!("`", $text, "`")]
-            pub const $reg: Reg = Reg::new(Id::$reg as u8);
-        )*)*
-
-        pub(crate) const ROWS: &[RegisterRow] = &{
-            let mut rows = [RegisterRow::new("", RegSet::EMPTY, 0); [$($($text,)*)*].len()];
-            let mut id = 0;
-            $(
-                let (names, first) = ([$($text),*], id);
-                while id < first + names.len() {
-                    let ($name, $id, $position) = (names[id - first], id, id - first);
-                    rows[id] = $row;
-                    id += 1;
-                }
-            )*
-            rows
-        };
-    };
-}
-
-registers! {
+tombolo_target::registers! {
     |name, id, n| single(name, id, n).with_dwarf_number(n as u16) => {
         R0 "r0", R1 "r1", R2 "r2", R3 "r3",
         R4 "r4", R5 "r5", R6 "r6", R7 "r7",

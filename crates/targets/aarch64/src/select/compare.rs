@@ -31,8 +31,8 @@ fn after_compare(condition: IntCondition) -> Condition {
     }
 }
 
-fn opposite(condition: Condition) -> Condition {
-    condition.opposite().expect("a comparison can fail")
+fn inverse(condition: Condition) -> Condition {
+    condition.inverse().expect("a comparison can fail")
 }
 
 impl Rules<'_, '_> {
@@ -71,7 +71,7 @@ impl Rules<'_, '_> {
             && let Some((op, args)) = self.cx.foldable(left)
             && let Some(holds) = self.test_joined(op, args)
         {
-            return if condition == Ne { holds } else { opposite(holds) };
+            return if condition == Ne { holds } else { inverse(holds) };
         }
         let (shape, mut condition, mut left, mut right) = self.narrowed(condition, left, right);
         let number = self.number(right).map(|number| signed(shape, number));
@@ -118,7 +118,7 @@ impl Rules<'_, '_> {
         for (comparison, left, right) in later {
             let (row, [left, right], holds) = self.conditional_test(comparison, left, right);
             let (settled, undecided) =
-                if op == Op::And { (opposite(holds), so_far) } else { (holds, opposite(so_far)) };
+                if op == Op::And { (inverse(holds), so_far) } else { (holds, inverse(so_far)) };
             self.emit(row, &[left, right, flags_for(settled), undecided.value().into()]);
             so_far = holds;
         }
@@ -245,7 +245,7 @@ impl Rules<'_, '_> {
         let (first, second) =
             (self.input_or_zero(first), second.map_or(reg::ZR.into(), |it| self.input_or_zero(it)));
         let condition = self.test(args[0]);
-        let condition = if swaps { opposite(condition) } else { condition };
+        let condition = if swaps { inverse(condition) } else { condition };
         self.put(at(family, shape), output, &[first, second, condition.value().into()]);
     }
 }
