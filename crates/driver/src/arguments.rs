@@ -158,11 +158,6 @@ impl Invocation {
         Ok(invocation)
     }
 
-    /// What the command line says about code generation.
-    pub fn code_options(&self) -> &CodeOptions {
-        &self.code
-    }
-
     pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
         self.inputs.iter().filter_map(|input| match input {
             Input::Source(source) => Some(source),

@@ -5,13 +5,9 @@
 //! and links through the target's GCC. A [`Cargo`] is a command line of cargo. Code generation and
 //! assembly are left to a [`Host`], so this crate depends on neither.
 //!
-//! ```
-//! use tombolo_driver::{Invocation, Level};
-//!
-//! let invocation = Invocation::parse(["--target=sh4-elf", "-Os", "-c", "main.c"])?;
-//! assert_eq!(invocation.code_options().level, Level::Size);
-//! # Ok::<(), tombolo_driver::Error>(())
-//! ```
+//! This crate is a private part of the command. It offers no API, and any release may change it.
+
+#![doc(hidden)]
 
 mod arguments;
 mod cache;

@@ -72,6 +72,7 @@ impl ElfRelocation {
 pub enum WriteError {
     /// The target has no relocation for a field.
     #[error("{section}+{offset:#x}: the target has no relocation for this field")]
+    #[non_exhaustive]
     NoRelocation {
         /// The name of the section.
         section: String,

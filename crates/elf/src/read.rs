@@ -28,6 +28,7 @@ pub enum ReadError {
     Damaged(String),
     /// It is for another family of processors.
     #[error("this ELF file is for machine {found}, and {target} is machine {expected}")]
+    #[non_exhaustive]
     OtherMachine {
         /// The file's `e_machine`.
         found: u16,

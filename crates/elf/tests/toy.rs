@@ -151,7 +151,9 @@ fn what_the_format_cannot_say_is_an_error() {
         let outside = out.symbol("outside");
         out.value(outside.into(), Width::Bits8);
     });
-    assert_eq!(narrow, Err(WriteError::NoRelocation { section: ".text".into(), offset: 0 }));
+    assert!(
+        matches!(narrow, Err(WriteError::NoRelocation { section, offset: 0, .. }) if section == ".text")
+    );
     for directive in [Directive::Line(Line::new(1, 1, 1)), Directive::EndFrame] {
         assert!(matches!(write(|out| out.debug(directive)), Err(WriteError::Debug(_))));
     }

@@ -159,6 +159,7 @@ impl Node {
 
 /// What binds a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum VariableKind {
     /// A [`Node::Let`].
     Let,
@@ -179,6 +180,7 @@ pub enum Projection {
 
 /// Where memory is allocated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Region {
     /// In the frame of the running code. Like a local variable of C, it is the same memory each
     /// time around a loop.

@@ -18,6 +18,7 @@ mod module;
 mod op;
 mod signature;
 #[cfg(feature = "testing")]
+#[doc(hidden)]
 pub mod testing;
 pub mod text;
 mod types;

@@ -118,11 +118,6 @@ impl Module {
         (&mut self.functions, &self.symbols)
     }
 
-    /// As [`Self::functions_mut`], with the debug information too.
-    pub fn parts_mut(&mut self) -> (&mut [Function], &Symbols, &mut DebugInfo) {
-        (&mut self.functions, &self.symbols, &mut self.debug)
-    }
-
     /// The debug information.
     pub fn debug(&self) -> &DebugInfo {
         &self.debug

@@ -20,6 +20,7 @@ pub enum LinkError {
     },
     /// An object is for another processor or byte order.
     #[error("{file} is {found}, but the target is {expected}")]
+    #[non_exhaustive]
     WrongTarget {
         /// The file's name.
         file: String,
@@ -30,6 +31,7 @@ pub enum LinkError {
     },
     /// Two objects define a symbol, and neither definition is weak.
     #[error("`{symbol}` is defined twice, in {first} and in {second}")]
+    #[non_exhaustive]
     Duplicate {
         /// The symbol.
         symbol: String,
@@ -43,6 +45,7 @@ pub enum LinkError {
     Undefined(Vec<Reference>),
     /// A field cannot be made to refer to its symbol.
     #[error("cannot refer to {reference}: {cause}")]
+    #[non_exhaustive]
     Relocation {
         /// The symbol and the field.
         reference: Reference,

@@ -42,6 +42,7 @@ pub enum EmitErrorKind {
     #[error(
         "the {what} is out of reach: it is {distance} bytes from this instruction, and must be from {min} to {max}"
     )]
+    #[non_exhaustive]
     OutOfReach {
         /// What the operand refers to.
         what: &'static str,
@@ -56,6 +57,7 @@ pub enum EmitErrorKind {
     #[error(
         "the {what} is misaligned: it is at offset {offset:#x}, and must be at a multiple of {alignment} (put `.balign {alignment}` before it)"
     )]
+    #[non_exhaustive]
     Misaligned {
         /// What the operand refers to.
         what: &'static str,

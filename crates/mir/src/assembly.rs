@@ -1,6 +1,5 @@
 //! Inline assembly, on its way from a template to text.
 
-use smallvec::SmallVec;
 use tombolo_ir::Position;
 use tombolo_target::Reg;
 
@@ -34,7 +33,7 @@ impl Assembly {
 #[non_exhaustive]
 pub enum AssemblyOperand {
     /// The registers of a value, the least significant first.
-    Registers(SmallVec<[u8; 2]>),
+    Registers(Vec<u8>),
     /// A register that the allocator does not hand out, and the one that carries its value.
     Carried {
         /// The register that the template sees.

@@ -26,6 +26,7 @@ pub struct Editor<'f> {
 
 /// What became of an instruction in [`Editor::rewrite`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rewrite {
     /// It stays, after whatever was emitted.
     Keep,

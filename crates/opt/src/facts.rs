@@ -57,7 +57,7 @@ impl Facts {
     }
 
     /// The bits that may be set.
-    pub fn possible_ones(self) -> u64 {
+    pub(crate) fn possible_ones(self) -> u64 {
         self.possible
     }
 

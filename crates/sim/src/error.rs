@@ -11,6 +11,7 @@ pub enum LoadError {
     Malformed(String),
     /// The file is for another architecture, or for a SuperH that is not simulated.
     #[error("not for a supported SuperH processor: e_machine is {machine}, e_flags {flags:#x}")]
+    #[non_exhaustive]
     WrongMachine {
         /// The header's `e_machine`.
         machine: u16,
@@ -46,6 +47,7 @@ pub enum Error {
     Exited(i32),
     /// A function returned without restoring a register that belongs to its caller.
     #[error("the function changed {register} from {before:#010x} to {after:#010x}")]
+    #[non_exhaustive]
     Clobbered {
         /// The register's name.
         register: &'static str,

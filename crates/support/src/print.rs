@@ -9,6 +9,7 @@ unsafe extern "C" {
 
 /// A standard stream, without a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stream {
     /// Standard output.
     Output = 1,

@@ -26,11 +26,6 @@ impl SlotData {
     pub const fn with_kind(self, kind: SlotKind) -> Self {
         Self { kind, ..self }
     }
-
-    /// The same slot, holding this kind of array.
-    pub const fn with_buffer(self, buffer: Buffer) -> Self {
-        Self { buffer, ..self }
-    }
 }
 
 /// What a slot holds. All but [`SlotKind::Local`] appear only once calls have been lowered.
@@ -51,6 +46,7 @@ pub enum SlotKind {
 
 /// Whether a slot holds an array, at any depth. The stack protector guards against those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Buffer {
     /// It holds none.
     None,

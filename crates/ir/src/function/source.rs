@@ -28,7 +28,7 @@ impl Function {
     }
 
     /// Whether any instruction has ever had a debug location.
-    pub fn has_locations(&self) -> bool {
+    pub(crate) fn has_locations(&self) -> bool {
         !self.locations.is_empty()
     }
 

@@ -143,6 +143,7 @@ pub enum Fault {
     NoTerminator(Block),
     /// There are too many or too few operands, results, edges or arguments.
     #[error("the number of {what} is {found}, but must be {expected}")]
+    #[non_exhaustive]
     Count {
         /// What was counted.
         what: &'static str,
@@ -153,6 +154,7 @@ pub enum Fault {
     },
     /// An operand, result or argument does not have the one type that it may have.
     #[error("{what} {} is {found}, but must be {expected}", index + 1)]
+    #[non_exhaustive]
     Mismatch {
         /// What has the type.
         what: &'static str,
@@ -165,6 +167,7 @@ pub enum Fault {
     },
     /// A type is not of the kind that an operation works on.
     #[error("expected {expected}, found {found}")]
+    #[non_exhaustive]
     Unsuitable {
         /// The type.
         found: Type,

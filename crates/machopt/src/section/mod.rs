@@ -62,6 +62,7 @@ impl<'a> Definition<'a> {
 pub enum EmitError {
     /// The target has no form of an instruction at all, or none that reaches far enough.
     #[error("no form of {opcode} reaches its destination")]
+    #[non_exhaustive]
     NoForm {
         /// The function that holds the instruction.
         function: tombolo_mir::Symbol,
