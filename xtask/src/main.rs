@@ -1,6 +1,7 @@
 //! The checks and measurements that need more than Rust: `cargo xtask --help` lists them.
 
 mod abi;
+mod api;
 mod assembler;
 mod bench;
 mod bless;
@@ -13,12 +14,14 @@ mod harness;
 mod isa;
 mod libraries;
 mod linkcheck;
+mod manual;
 mod midend;
 mod musl;
 mod neon;
 mod outside;
 mod pebble;
 mod process;
+mod readers;
 mod rust;
 mod selfcheck;
 mod simcheck;
@@ -41,6 +44,12 @@ enum Task {
         #[arg(short, long)]
         package: Option<String>,
     },
+    /// Hold each crate to the listing of its public items
+    Api(api::Arguments),
+    /// Feed our readers of IR, assembly, code and ELF with libFuzzer
+    Readers(readers::Arguments),
+    /// Run the commands that the README and the manual show
+    Manual(manual::Arguments),
     /// Install the reference compilers and emulators, and print the folder to put on PATH
     Tools,
     /// Compile, link and run six real C libraries
@@ -100,6 +109,9 @@ fn run(task: Task) -> Result<()> {
         Task::Isa(arguments) => isa::run(&arguments),
         Task::Neon(arguments) => neon::run(&arguments),
         Task::Debugger(arguments) => debugger::run(&arguments),
+        Task::Api(arguments) => api::run(&arguments),
+        Task::Readers(arguments) => readers::run(&arguments),
+        Task::Manual(arguments) => manual::run(&arguments),
         Task::Tools => tools::install(),
         Task::Corpus(arguments) => corpus::run(&arguments),
         Task::Bench(arguments) => bench::run(&arguments),

@@ -276,3 +276,29 @@ fn errors_have_colours_only_where_they_are_wanted() {
         assert_eq!(output.stderr.contains(&0x1b), is_coloured, "{output:?}");
     }
 }
+
+#[test]
+fn names_stay_text_in_assembly() {
+    let folder = Folder::new();
+    let names = [r#"a\09.long 7 # ; ! // \22\5C"#, "r0", "x0", "1", "a@PLT"];
+    let each = names.iter().enumerate().map(|(number, name)| {
+        format!(
+            "@\"{name}\" = global i32 {number}, section \"in {name}\"\n\
+             define ptr @\"of {name}\"() {{ ret ptr @\"{name}\" }}\n"
+        )
+    });
+    folder.write("names.ll", &String::from_iter(each));
+    for target in tombolo::Target::names() {
+        folder.succeeds(&format!("compile --target {target} names.ll -o direct.o"));
+        folder.succeeds(&format!("compile --target {target} names.ll --emit asm -o names.s"));
+        folder.succeeds(&format!("as --target {target} names.s"));
+        let listing = |file| String::from_utf8(folder.succeeds(&format!("dis {file}"))).unwrap();
+        assert_eq!(listing("names.o"), listing("direct.o"), "{target}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error() {
+    Folder::new().fails("as good.s -o /dev/full", 1, "No space left");
+}

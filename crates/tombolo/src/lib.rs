@@ -71,6 +71,10 @@ pub use traps::{Trap, TrapTable};
 
 /// Runs the snippets of the manual's pages.
 #[cfg(all(doctest, feature = "expr", feature = "simulator"))]
+#[doc = include_str!("../../../docs/assembler.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/expr.md")]
+#[doc = include_str!("../../../docs/late-passes.md")]
+#[doc = include_str!("../../../docs/simulator.md")]
+#[doc = include_str!("../../../docs/tutorial.md")]
 struct Manual;

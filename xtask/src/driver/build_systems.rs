@@ -8,7 +8,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Check, Folder, checks, contains, from_manual};
+use super::{Check, Folder, checks, contains};
+use crate::manual;
 use crate::process::Run;
 
 pub(super) const CHECKS: &[Check] = checks![cmake_and_ccache, cmake_and_distcc, meson, autoconf];
@@ -68,7 +69,7 @@ impl Folder<'_> {
 
     /// Builds with the manual's toolchain file, behind `launcher`, and runs the program.
     fn cmake(&self, launcher: &str, environment: &[(&str, &str)]) -> Result<()> {
-        self.write("tombolo.cmake", &from_manual("c.md", "cmake")?)?;
+        self.write("tombolo.cmake", &manual::first_block("c.md", "cmake")?)?;
         self.write("CMakeLists.txt", CMAKE_PROJECT)?;
         let settings = format!("-DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER_LAUNCHER={launcher}");
         let configure = format!("-B build --toolchain tombolo.cmake {settings}");
@@ -156,7 +157,7 @@ impl Drop for Server<'_> {
 
 fn meson(folder: &Folder) -> Result<()> {
     folder.example()?;
-    folder.write("tombolo.ini", &from_manual("c.md", "ini")?)?;
+    folder.write("tombolo.ini", &manual::first_block("c.md", "ini")?)?;
     folder.write("meson.build", MESON_PROJECT)?;
     folder
         .build_tool("meson", "setup build --cross-file tombolo.ini --buildtype release")

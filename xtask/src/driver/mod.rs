@@ -109,11 +109,3 @@ pub(crate) fn exits_with(command: &mut Command, status: i32, message: &str) -> R
     ensure!(output.status.code() == Some(status), "{said}{}: {}", output.status, spelling(command));
     contains(&said, message)
 }
-
-/// The first block of code in `language` on a page of the manual.
-pub(crate) fn from_manual(page: &str, language: &str) -> Result<String> {
-    let text = fs::read_to_string(workspace::root().join("docs").join(page))?;
-    let block =
-        text.split(&format!("```{language}\n")).nth(1).and_then(|it| it.split("```").next());
-    Ok(block.with_context(|| format!("{page} shows no {language}"))?.into())
-}

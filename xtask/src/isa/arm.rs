@@ -10,7 +10,7 @@ use crate::workspace;
 
 const COMPLETE: Reference<Variant> = Reference {
     name: "arm",
-    target: Variant::EVERYTHING,
+    target: Variant::COMPLETE,
     mc_flags: "-triple=armv7-linux-gnueabihf -mcpu=cortex-a15 -mattr=+neon,+vfp4",
     objdump_flags: "--triple=armv7-linux-gnueabihf --mcpu=cortex-a15 --mattr=+neon,+vfp4",
     clang_flags: "--target=armv7-linux-gnueabihf -marm -mfpu=neon -mfloat-abi=hard -fno-math-errno \

@@ -6,9 +6,9 @@ use std::{env, fs};
 
 use anyhow::{Result, ensure};
 
-use crate::driver::{Check, Folder, checks, contains, exits_with, from_manual};
+use crate::driver::{Check, Folder, checks, contains, exits_with};
 use crate::process::Run;
-use crate::workspace;
+use crate::{manual, workspace};
 
 pub(super) const CHECKS: &[Check] = checks![
     first_program,
@@ -54,7 +54,7 @@ fn first_program(folder: &Folder) -> Result<()> {
     let try_it = || {
         let start = Instant::now();
         exits_with(&mut cargo("build"), FAILURE, "there is no `std` for SuperH")?;
-        outside.write("src/main.rs", &from_manual("rust.md", "rust")?)?;
+        outside.write("src/main.rs", &manual::first_block("rust.md", "rust")?)?;
         contains(&cargo("run --release").text()?, "Hello, world!\n")?;
         let time = start.elapsed();
         let size = outside.path.join("target/j2/release/hello").metadata()?.len();

@@ -67,22 +67,23 @@ fn print_heads(build: &Build) {
 /// Runs a shape at both sizes, and gives the share of its allowed time that the grown one takes.
 fn growth(tombolo: &Tombolo, build: &Build, &(name, size, write): &Shape) -> Result<f64> {
     let (cache, folder) = (Cache::shared()?, build.folder("stress", name)?);
-    let measure = |size: usize| {
+    let check = |size: usize| {
         let (ir, mut writer) = (folder.join(format!("{size}.ll")), Writer::new());
         write(&mut writer, size);
         let text = writer.finish();
         fs::write(&ir, &text)?;
         let object = ir.with_extension("o");
-        let seconds = seconds_of(&build.back_end(&ir, &object)?)?;
+        let mut compile = within_limits(&build.back_end(&ir, &object)?);
+        compile.text()?;
         let expected = cache.text(("lli", text), || interpret(&ir))?;
         let program = Program::new(&build.target, vec![object], ir.with_extension(""));
         program.run(&cache, tombolo, Runner::Tombolo, |printed| {
             ensure!(printed == expected, "at size {size} it prints {printed:?}, not {expected:?}");
             Ok(())
         })?;
-        anyhow::Ok(seconds)
+        anyhow::Ok(compile)
     };
-    let (usual, grown) = (measure(size)?, measure(GROWTH.0 * size)?);
+    let [usual, grown] = least_seconds([check(size)?, check(GROWTH.0 * size)?])?;
     println!("{name:16}{usual:12.3}{grown:12.3}{:8.1}", grown / usual);
     Ok(grown / SHORT_SECONDS.max(GROWTH.1 * usual))
 }
@@ -92,10 +93,20 @@ fn interpret(ir: &Path) -> Result<String> {
     with_time_limit(tools::command("lli-19").arg("-force-interpreter").arg(ir), 120).text()
 }
 
-/// The least user and system time of three runs, each within the limits.
-fn seconds_of(command: &Command) -> Result<f64> {
+fn within_limits(command: &Command) -> Command {
     let mut limited = tools::command("prlimit");
     limited.args([format!("--as={MOST_BYTES}"), format!("--cpu={MOST_SECONDS}")]);
     limited.arg(command.get_program()).args(command.get_args());
-    (0..3).try_fold(f64::INFINITY, |least, _| Ok(least.min(limited.usage()?.cpu_seconds)))
+    limited
+}
+
+/// The least user and system time of each. They take turns, so that a busy spell slows both.
+fn least_seconds(mut commands: [Command; 2]) -> Result<[f64; 2]> {
+    let mut least = [f64::INFINITY; 2];
+    for _ in 0..3 {
+        for (command, least) in commands.iter_mut().zip(&mut least) {
+            *least = least.min(command.usage()?.cpu_seconds);
+        }
+    }
+    Ok(least)
 }

@@ -32,7 +32,11 @@ pub(super) fn check_frame_aliases(reference: &Reference, _: &Arguments) -> Resul
 
 /// llvm-mc's object for each source is listed as llvm-objdump lists it, and ours does the same.
 pub(super) fn check_compiled(reference: &Reference, arguments: &Arguments) -> Result<()> {
-    let flags = format!("{CLANG_FLAGS} -D__IEEE_LITTLE_ENDIAN -isystem {}", newlib()?.display());
+    // newlib knows neither the byte order of this processor nor the size of its `jmp_buf`.
+    let flags = format!(
+        "{CLANG_FLAGS} -D__IEEE_LITTLE_ENDIAN -D_JBLEN=16 -isystem {}",
+        newlib()?.display()
+    );
     let reference = Reference { clang_flags: flags.leak(), ..*reference };
     let counts = [0, 0, 0].map(AtomicUsize::new);
     reference.for_compiled(arguments, |name, source| {
