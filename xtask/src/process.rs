@@ -1,6 +1,7 @@
 //! Running other programs, with failures that say what ran.
 
-use std::process::{Command, Output};
+use std::fs;
+use std::process::{Command, Output, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -19,7 +20,7 @@ pub(crate) trait Run {
     /// Runs a command that must succeed, with its output shown on standard error.
     fn show(&mut self) -> Result<()>;
 
-    /// Runs a command that must succeed, and gives what it took.
+    /// Runs a command that must succeed, drops its output, and gives what it took.
     fn usage(&mut self) -> Result<Usage>;
 }
 
@@ -75,13 +76,18 @@ impl Run for Command {
     }
 
     fn usage(&mut self) -> Result<Usage> {
-        let start = Instant::now();
-        let used = self.spawn().with_context(|| cannot_start(self))?.wait4()?;
+        // A child of ours would count our own memory as its peak, so GNU time starts the command.
+        let kibibytes = tempfile::NamedTempFile::new()?;
+        let mut timed = Command::new("time");
+        timed.args(["--format=%M", "--output"]).arg(kibibytes.path());
+        let (mut timed, start) = (through(timed, self), Instant::now());
+        let used =
+            timed.stdout(Stdio::null()).spawn().with_context(|| cannot_start(&timed))?.wait4()?;
         ensure!(used.status.success(), "{}: {}", used.status, spelling(self));
         Ok(Usage {
             cpu_seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
             wall_seconds: start.elapsed().as_secs_f64(),
-            peak_bytes: used.rusage.maxrss,
+            peak_bytes: fs::read_to_string(&kibibytes)?.trim().parse::<u64>()? * 1024,
         })
     }
 }
@@ -91,9 +97,17 @@ pub(crate) fn with_time_limit(command: &Command, seconds: u32) -> Command {
     let mut limited = Command::new("timeout");
     // In the foreground, it hears an interrupt from the terminal.
     limited.args(["--foreground", "--kill-after=1", &seconds.to_string()]);
-    limited.arg(command.get_program()).args(command.get_args());
-    limited.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    limited
+    through(limited, command)
+}
+
+/// Has `starter` run `command`, whose words it takes after its own.
+pub(crate) fn through(mut starter: Command, command: &Command) -> Command {
+    starter.arg(command.get_program()).args(command.get_args());
+    starter.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    if let Some(folder) = command.get_current_dir() {
+        starter.current_dir(folder);
+    }
+    starter
 }
 
 fn cannot_start(command: &Command) -> String {

@@ -17,7 +17,7 @@ use crate::workspace;
 
 const HOST_PACKAGES: &str = "clang-19 llvm-19 libclang-19-dev llvm-19-dev g++ qemu-user csmith \
     libcsmith-dev gdb-multiarch patchelf gcc-12-source newlib-source xz-utils cmake ccache distcc \
-    meson autoconf make graphviz lld-19 gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
+    meson autoconf make time graphviz lld-19 gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross";
 const SUPERH_PACKAGES: &str =
     "gcc-sh-elf libnewlib-sh-elf-dev gcc-14-sh4-linux-gnu libc6-dev-sh4-cross";

@@ -1,6 +1,6 @@
 //! How long `tombolo as` and `tombolo dis` take, beside binutils.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::Result;
 
@@ -41,6 +41,5 @@ pub(super) fn against_binutils(tombolo: &Tombolo, target: &Target) -> Result<f64
 
 /// The least user and system time that `command` takes, in seconds.
 fn best_time(command: &mut Command) -> Result<f64> {
-    command.stdout(Stdio::null());
     (0..RUNS).try_fold(f64::INFINITY, |best, _| Ok(best.min(command.usage()?.cpu_seconds)))
 }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use self::shapes::{SHAPES, Shape};
 use self::writer::Writer;
 use crate::harness::{Build, Cache, Program, Report, Runner, Selection, Tombolo};
-use crate::process::{Run, with_time_limit};
+use crate::process::{Run, through, with_time_limit};
 use crate::tools;
 
 /// How many times its usual size a shape is grown to, and how many times as long that may take.
@@ -96,8 +96,7 @@ fn interpret(ir: &Path) -> Result<String> {
 fn within_limits(command: &Command) -> Command {
     let mut limited = tools::command("prlimit");
     limited.args([format!("--as={MOST_BYTES}"), format!("--cpu={MOST_SECONDS}")]);
-    limited.arg(command.get_program()).args(command.get_args());
-    limited
+    through(limited, command)
 }
 
 /// The least user and system time of each. They take turns, so that a busy spell slows both.
