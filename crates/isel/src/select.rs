@@ -50,7 +50,10 @@ pub fn select(context: Context<'_>, legal: &Legal) -> Result<mir::Function, Erro
             selector.output[block].params =
                 ir.params(block).iter().map(|&param| selector.reg(param)).collect();
         }
-        selector.output[block].insts = reversed.drain(..).rev().collect();
+        // With room for the moves and slots that later stages add to most blocks.
+        let insts = &mut selector.output[block].insts;
+        insts.reserve_exact(reversed.len() * 3 / 2 + 1);
+        insts.extend(reversed.drain(..).rev());
     }
     selector.drop_moved_constants();
     if let Some(limit) = ir.stack_limit() {

@@ -79,7 +79,7 @@ fn forward_edges(machine: &Machine, function: &mut Function) {
 fn destination(function: &mut Function, mut block: Block) -> Block {
     let skip = |function: &Function, block: Block| {
         let data = &function[block];
-        jump_target(data).filter(|&next| data.insts.len() == 1 && next != block)
+        (data.insts.len() == 1).then(|| jump_target(data))?.filter(|&next| next != block)
     };
     while let Some(next) = skip(function, block) {
         let after = skip(function, next).unwrap_or(next);

@@ -18,7 +18,7 @@ use crate::flow;
 const MIN_PROBABILITY: f32 = 0.3;
 
 pub(crate) fn run(machine: &Machine, function: &mut Function) {
-    let mut facts = None;
+    let (mut entries, mut liveness) = (None, None);
     let mut has_changed = false;
     for block in function.blocks() {
         if !flow::is_conditional(machine, &function[block]) {
@@ -32,13 +32,16 @@ pub(crate) fn run(machine: &Machine, function: &mut Function) {
             {
                 continue;
             }
-            let (liveness, entries): &(Liveness, Vec<u32>) = facts.get_or_insert_with(|| {
-                (Liveness::new(machine, function), flow::count_entries(function))
-            });
             let side = side.target;
             let tested = machine.reads_and_writes(function, function[block].terminator()).0;
             let effects = Effects::of(machine, function, &function[side].insts[0]);
-            if entries[side.index()] == 1 && effects.is_harmless(liveness.live_in(other) | tested) {
+            // Most functions need neither table, so the cheapest question comes first.
+            if effects.is_harmless(tested)
+                && entries.get_or_insert_with(|| flow::count_entries(function))[side.index()] == 1
+                && effects.is_harmless(
+                    liveness.get_or_insert_with(|| Liveness::new(machine, function)).live_in(other),
+                )
+            {
                 let inst = function[side].insts.remove(0);
                 let insts = &mut function[block].insts;
                 insts.insert(insts.len() - 1, inst);

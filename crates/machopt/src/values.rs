@@ -171,8 +171,7 @@ impl Walk<'_> {
             *inst = plain;
         }
         let (mut reads, writes) = self.machine.reads_and_writes(function, inst);
-        if reads.intersects(self.facts.units) {
-            self.improve_inputs(inst);
+        if reads.intersects(self.facts.units) && self.improve_inputs(inst) {
             reads = self.machine.reads_and_writes(function, inst).0;
         }
         let reg = |index: usize| inst.operands()[index].as_physical().expect("a physical register");
@@ -237,7 +236,9 @@ impl Walk<'_> {
         true
     }
 
-    fn improve_inputs(&self, inst: &mut Inst) {
+    /// Returns whether it changed anything.
+    fn improve_inputs(&self, inst: &mut Inst) -> bool {
+        let mut has_changed = false;
         let explicit = self.machine.row(inst.opcode()).operands();
         let is_move = matches!(inst.opcode(), pseudo::COPY | pseudo::STORE_SLOT);
         for index in 0..inst.operands().len() {
@@ -251,7 +252,7 @@ impl Walk<'_> {
                 && let Some(folded) = self.tuning.fold_number(inst, reg, number.into())
             {
                 *inst = folded;
-                return;
+                return true;
             }
             let is_free = match operand.constraint {
                 Constraint::Any => true,
@@ -276,8 +277,10 @@ impl Walk<'_> {
             };
             if fits {
                 inst.operands_mut()[index] = Operand::input(oldest);
+                has_changed = true;
             }
         }
+        has_changed
     }
 
     fn load(&mut self, reg: Reg, slot: Slot, offset: i32, marks: Marks) -> Option<Value> {

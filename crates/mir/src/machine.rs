@@ -5,13 +5,16 @@ use tombolo_target::{
     TargetDescription,
 };
 
-use crate::{Effect, Function, Inst, Operand, pseudo};
+use crate::{Effect, Function, Inst, Operand, RegOperand, pseudo};
+
+const PAGE_SIZE: usize = pseudo::FIRST_SHARED - pseudo::FIRST_OF_TARGET;
+const PAGE_COUNT: usize = (u16::MAX as usize + 1) / PAGE_SIZE;
 
 /// What passes on machine IR know of the target.
 #[derive(Clone, Debug)]
 pub struct Machine {
-    rows: &'static [Row],
-    pseudos: &'static [Row],
+    /// The rows by the high bits of their opcodes, so that finding one takes no branch.
+    pages: [&'static [Row]; PAGE_COUNT],
     registers: &'static [RegisterRow],
     classes: &'static [RegisterClass],
     fixups: &'static [FixupRow],
@@ -25,9 +28,12 @@ pub struct Machine {
 impl Machine {
     /// The tables of `target`, with the rows of its own [pseudo-instructions](pseudo::of_target).
     pub fn new(target: &dyn TargetDescription, pseudos: &'static [Row]) -> Self {
+        let mut pages = [&[][..]; PAGE_COUNT];
+        pages.iter_mut().zip(target.rows().chunks(PAGE_SIZE)).for_each(|(page, rows)| *page = rows);
+        pages[pseudo::FIRST_OF_TARGET / PAGE_SIZE] = pseudos;
+        pages[pseudo::FIRST_SHARED / PAGE_SIZE] = pseudo::ROWS;
         Self {
-            rows: target.rows(),
-            pseudos,
+            pages,
             registers: target.registers(),
             classes: target.classes(),
             fixups: target.fixups(),
@@ -42,20 +48,12 @@ impl Machine {
     /// The row of an instruction or pseudo-instruction.
     #[inline]
     pub fn row(&self, opcode: Opcode) -> &'static Row {
-        match opcode.index() {
-            index @ ..pseudo::FIRST_OF_TARGET => &self.rows[index],
-            index @ ..pseudo::FIRST_SHARED => &self.pseudos[index - pseudo::FIRST_OF_TARGET],
-            index => &pseudo::ROWS[index - pseudo::FIRST_SHARED],
-        }
+        &self.pages[opcode.index() / PAGE_SIZE][opcode.index() % PAGE_SIZE]
     }
 
     /// The row of an opcode that may be another target's.
     pub(crate) fn get_row(&self, opcode: Opcode) -> Option<&'static Row> {
-        match opcode.index() {
-            index @ ..pseudo::FIRST_OF_TARGET => self.rows.get(index),
-            index @ ..pseudo::FIRST_SHARED => self.pseudos.get(index - pseudo::FIRST_OF_TARGET),
-            index => pseudo::ROWS.get(index - pseudo::FIRST_SHARED),
-        }
+        self.pages[opcode.index() / PAGE_SIZE].get(opcode.index() % PAGE_SIZE)
     }
 
     /// Whether the opcode has no encoding of its own.
@@ -66,12 +64,8 @@ impl Machine {
 
     /// Every opcode: the target's, its pseudo-instructions and the shared ones.
     pub fn opcodes(&self) -> impl Iterator<Item = Opcode> + use<> {
-        let tables = [
-            (0, self.rows),
-            (pseudo::FIRST_OF_TARGET, self.pseudos),
-            (pseudo::FIRST_SHARED, pseudo::ROWS),
-        ];
-        let indices = tables.into_iter().flat_map(|(first, rows)| first..first + rows.len());
+        let pages = (0..).step_by(PAGE_SIZE).zip(self.pages);
+        let indices = pages.flat_map(|(first, rows): (usize, _)| first..first + rows.len());
         indices.map(|index| Opcode::new(index as u16))
     }
 
@@ -152,18 +146,17 @@ impl Machine {
     #[inline]
     pub fn reads_and_writes(&self, function: &Function, inst: &Inst) -> (RegSet, RegSet) {
         let row = self.row(inst.opcode());
-        let (mut reads, mut writes) = (row.implicit_reads(), row.implicit_writes());
+        // Indexed by whether an operand is written, which a branch would often guess wrongly.
+        let mut sets = [row.implicit_reads(), row.implicit_writes()];
         for &operand in inst.operands() {
-            match operand {
-                Operand::Reg(operand) => match (operand.reg.as_physical(), operand.effect) {
-                    (Some(reg), Effect::Use) => reads |= self.units(reg),
-                    (Some(reg), _) => writes |= self.units(reg),
-                    (None, _) => {}
-                },
-                Operand::Clobbers(set) => writes |= function.clobbers(set),
-                _ => {}
+            if let Operand::Reg(RegOperand { reg, effect, .. }) = operand {
+                if let Some(reg) = reg.as_physical() {
+                    sets[usize::from(effect != Effect::Use)] |= self.units(reg);
+                }
+            } else if let Operand::Clobbers(set) = operand {
+                sets[1] |= function.clobbers(set);
             }
         }
-        (reads, writes)
+        sets.into()
     }
 }

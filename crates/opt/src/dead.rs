@@ -8,14 +8,9 @@ use tombolo_ir::{Function, Value};
 /// Removes dead instructions and parameters. Those of the entry block stay.
 /// Returns whether there were any.
 pub fn remove_dead_code(function: &mut Function) -> bool {
-    let needed = needed_values(function);
-    let mut kept = vec![false; function.inst_count()];
+    let (needed, kept) = mark(function);
     let (mut insts_go, mut params_go) = (false, false);
     for block in function.blocks() {
-        for &inst in function.insts(block) {
-            kept[inst.index()] = function.op(inst).has_side_effects()
-                || function.results(inst).any(|result| needed[result.index()]);
-        }
         let count = function.insts(block).len();
         function.retain_insts(block, |inst| kept[inst.index()]);
         insts_go |= function.insts(block).len() < count;
@@ -27,9 +22,10 @@ pub fn remove_dead_code(function: &mut Function) -> bool {
     insts_go || params_go
 }
 
-/// Which values a side effect depends on.
-fn needed_values(function: &Function) -> Vec<bool> {
+/// Which values, and which instructions, a side effect depends on.
+fn mark(function: &Function) -> (Vec<bool>, Vec<bool>) {
     let mut needed = vec![false; function.value_count()];
+    let mut kept = vec![false; function.inst_count()];
     // For each parameter, the arguments given to it, as a list linked through `givers`.
     let mut first_giver = vec![u32::MAX; function.value_count()];
     let mut givers: Vec<(Value, u32)> = Vec::new();
@@ -37,6 +33,7 @@ fn needed_values(function: &Function) -> Vec<bool> {
     for block in function.blocks() {
         for &inst in function.insts(block) {
             if function.op(inst).has_side_effects() {
+                kept[inst.index()] = true;
                 work.extend_from_slice(function.args(inst));
             }
         }
@@ -52,7 +49,9 @@ fn needed_values(function: &Function) -> Vec<bool> {
             continue;
         }
         if let Some(inst) = function.producer(value) {
-            work.extend(function.args(inst).iter().filter(|arg| !needed[arg.index()]));
+            if !std::mem::replace(&mut kept[inst.index()], true) {
+                work.extend(function.args(inst).iter().filter(|arg| !needed[arg.index()]));
+            }
         } else {
             let mut giver = first_giver[value.index()];
             while let Some(&(arg, next)) = givers.get(giver as usize) {
@@ -61,7 +60,7 @@ fn needed_values(function: &Function) -> Vec<bool> {
             }
         }
     }
-    needed
+    (needed, kept)
 }
 
 fn remove_params(function: &mut Function, needed: &[bool]) {

@@ -5,6 +5,7 @@
 //!
 //! One backward walk, which meets every use before its definition.
 
+use smallvec::SmallVec;
 use tombolo_ir::analysis::normalize;
 use tombolo_ir::{Block, Edge, Function, Inst, Op, Value};
 
@@ -28,7 +29,7 @@ pub fn sink(function: &mut Function, flow: &Flow) -> bool {
     let blocks = function.blocks();
     let mut sinker = Sinker {
         places: vec![Place::Nowhere; function.value_count()],
-        arrivals: vec![Vec::new(); blocks.len()],
+        arrivals: vec![SmallVec::new(); blocks.len()],
         on_edges: Vec::new(),
         function,
         flow,
@@ -45,7 +46,7 @@ struct Sinker<'a> {
     flow: &'a Flow,
     places: Vec<Place>,
     /// For each block, the instructions that it ends up with, last first.
-    arrivals: Vec<Vec<Inst>>,
+    arrivals: Vec<SmallVec<[Inst; 10]>>,
     on_edges: Vec<(Block, u32, Inst)>,
 }
 

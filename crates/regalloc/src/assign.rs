@@ -140,15 +140,17 @@ impl Allocator<'_> {
     /// The reservations for fixed inputs that the piece's value lives through.
     fn own_reservations(&self, id: PieceId) -> SmallVec<[(RegSet, Point); 4]> {
         let class = self.matrix.class(self.pieces.get(id).class);
-        let reservations = self.pieces.uses(id).iter().filter_map(|found| match found.hint {
-            Hint::Fixed(reg) if !found.is_def => {
-                segment_at(self.pieces.segments(id), found.end)
-                    .filter(|segment| segment.vreg == found.vreg)?;
-                Some((class.members[class.position(reg)?].1, found.end))
+        let mut reservations = SmallVec::new();
+        for found in self.pieces.uses(id) {
+            if let (Hint::Fixed(reg), false) = (found.hint, found.is_def)
+                && segment_at(self.pieces.segments(id), found.end)
+                    .is_some_and(|segment| segment.vreg == found.vreg)
+                && let Some(member) = class.position(reg)
+            {
+                reservations.push((class.members[member].1, found.end));
             }
-            _ => None,
-        });
-        reservations.collect()
+        }
+        reservations
     }
 
     fn place(&mut self, id: PieceId) -> Result<(), Error> {

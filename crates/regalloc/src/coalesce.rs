@@ -157,7 +157,7 @@ impl Groups {
         }
         let mut all = std::mem::take(&mut self.merged[large]);
         if all.is_empty() {
-            all.reserve(4);
+            all.reserve(values.infos[large].segments.len() + 4);
             all.extend_from_slice(&values.infos[large].segments);
         }
         let added = self.segments(values, small);
@@ -194,14 +194,16 @@ impl Groups {
         let mut ends = vec![0_u32; roots.len() + 1];
         values.uses.iter().for_each(|found| ends[ids[found.vreg.index()] as usize + 1] += 1);
         (1..ends.len()).for_each(|index| ends[index] += ends[index - 1]);
-        let mut sorted = values.uses.clone();
+        // With room for the uses of the pieces that groups are split into.
+        let mut sorted = Vec::with_capacity(2 * values.uses.len());
+        sorted.extend_from_slice(&values.uses);
         for found in &values.uses {
             let end = &mut ends[ids[found.vreg.index()] as usize];
             sorted[*end as usize] = *found;
             *end += 1;
         }
         let mut pieces = Pieces::with_uses(sorted, ids);
-        pieces.list.reserve(roots.len());
+        pieces.list.reserve(2 * roots.len());
         let mut start = 0;
         for (root, end) in roots.into_iter().zip(ends) {
             let is_constant = values.infos[root].recipe.is_some();

@@ -96,6 +96,8 @@ pub(crate) struct Values {
     pub(crate) recipes: Vec<Inst>,
     /// The point at which each call clobbers, with the cost of all the calls before it.
     calls: Vec<(Point, f64)>,
+    /// For each instruction, and for the end: how many calls come before it.
+    calls_before: Vec<u32>,
     all_calls: f64,
 }
 
@@ -109,7 +111,7 @@ impl Values {
     }
 
     fn first_call_from(&self, point: Point) -> Option<(Point, f64)> {
-        self.calls.get(self.calls.partition_point(|call| call.0 < point)).copied()
+        self.calls.get(self.calls_before[(point / PER_INST) as usize] as usize).copied()
     }
 
     /// Where the first call that a segment lives through clobbers registers.
@@ -177,9 +179,10 @@ pub(crate) fn analyze(
     let values = Values {
         infos: vec![info; function.vreg_count()],
         uses: Vec::with_capacity(inst_count * 5 / 2),
-        ties: Vec::new(),
+        ties: Vec::with_capacity(inst_count / 4),
         recipes: Vec::new(),
         calls: Vec::new(),
+        calls_before: Vec::with_capacity(inst_count + 1),
         all_calls: 0.0,
     };
     let mut scan =
@@ -193,6 +196,7 @@ pub(crate) fn analyze(
         for (inst, point) in
             function[block].insts.iter().zip(points.of(block).step_by(PER_INST as usize))
         {
+            scan.values.calls_before.push(scan.values.calls.len() as u32);
             if machine.row(inst.opcode()).has(Flags::CALL) {
                 scan.values.calls.push((point + WRITING, scan.values.all_calls));
                 // Bounded, or one hot call would leave no precision for those after it.
@@ -205,6 +209,7 @@ pub(crate) fn analyze(
         }
     }
     let Scan { mut values, far_uses, .. } = scan;
+    values.calls_before.push(values.calls.len() as u32);
     build_segments(&mut values.infos, &far_uses, points);
     Ok(values)
 }
@@ -334,6 +339,7 @@ fn build_segments(infos: &mut [ValueInfo], far_uses: &[(Point, u32)], points: &P
     // For the value at hand: how far it is live in each block that it has been found in.
     let mut ends: Vec<Point> = vec![0; points.cfg.len()];
     let mut found: Vec<Block> = Vec::new();
+    let mut segments: Vec<Segment> = Vec::new();
     for (index, info) in infos.iter_mut().enumerate().filter(|(_, info)| info.start != Point::MAX) {
         let vreg = VReg::new(index);
         if info.far_uses == NO_USE {
@@ -361,14 +367,22 @@ fn build_segments(infos: &mut [ValueInfo], far_uses: &[(Point, u32)], points: &P
             }
             explored += 1;
         }
-        found.sort_unstable();
+        if found.len() > ends.len() / 4 {
+            // Quicker than sorting so many.
+            found.clear();
+            found.extend((0..ends.len()).filter(|&index| ends[index] != 0).map(Block::new));
+        } else {
+            found.sort_unstable();
+        }
         for block in found.drain(..) {
             let start = if block == home { info.start } else { points.of(block).start };
             let end = std::mem::take(&mut ends[block.index()]);
-            match info.segments.last_mut() {
+            match segments.last_mut() {
                 Some(last) if last.end == start => last.end = end,
-                _ => info.segments.push(Segment { start, end, vreg }),
+                _ => segments.push(Segment { start, end, vreg }),
             }
         }
+        info.segments = SmallVec::from_slice(&segments);
+        segments.clear();
     }
 }

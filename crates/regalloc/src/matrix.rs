@@ -27,13 +27,31 @@ pub(crate) struct Class {
     pub(crate) all: Members,
     /// The members that the prologue would have to save, as nothing uses them yet.
     pub(crate) unsaved: Members,
-    /// Each unit of each member, with the member's bit.
-    probes: Vec<(u8, u8)>,
+    /// The first unit of each member.
+    first_units: Vec<u8>,
+    /// Each further unit, with its member's bit.
+    further_units: Vec<(u8, u8)>,
 }
 
 impl Class {
     pub(crate) fn position(&self, reg: Reg) -> Option<usize> {
         self.members.iter().position(|member| member.0 == reg)
+    }
+
+    /// Those of `candidates` whose units have none of `bits` in `row`.
+    #[inline]
+    fn untouched(&self, candidates: Members, row: &[u64], bits: u64) -> Members {
+        let is_touched = |unit: u8| Members::from(row[usize::from(unit)] & bits != 0);
+        let (mut touched, mut rest) = (0, candidates);
+        while rest != 0 {
+            let member = rest.trailing_zeros();
+            touched |= is_touched(self.first_units[member as usize]) << member;
+            rest &= rest - 1;
+        }
+        for &(unit, member) in &self.further_units {
+            touched |= is_touched(unit) << member;
+        }
+        candidates & !touched
     }
 }
 
@@ -88,7 +106,9 @@ impl Matrix {
                 class.all |= 1 << index;
                 class.unsaved |=
                     Members::from(units.intersects(machine.callee_saved(function))) << index;
-                class.probes.extend(units.iter().map(|unit| (unit as u8, index as u8)));
+                let mut own = units.iter().map(|unit| unit as u8);
+                class.first_units.push(own.next().expect("a register has a unit"));
+                class.further_units.extend(own.map(|unit| (unit, index as u8)));
                 allocatable |= units;
             }
         }
@@ -102,7 +122,7 @@ impl Matrix {
             reserved: taken.clone(),
             taken,
             first_tenant,
-            tenants: Vec::new(),
+            tenants: Vec::with_capacity(function.vreg_count()),
         }
     }
 
@@ -135,9 +155,7 @@ impl Matrix {
                 break;
             }
             let row = &self.taken[word * self.width..][..self.width];
-            for &(unit, member) in &self.class(class).probes {
-                candidates &= !(Members::from(row[usize::from(unit)] & bits != 0) << member);
-            }
+            candidates = self.class(class).untouched(candidates, row, bits);
         }
         candidates
     }
@@ -145,11 +163,7 @@ impl Matrix {
     /// The members of a class that are not reserved at `point`.
     pub(crate) fn unreserved(&self, class: ClassId, point: Point) -> Members {
         let (class, row) = (self.class(class), point as usize / 64 * self.width);
-        let is_reserved = |unit: u8| self.reserved[row + usize::from(unit)] >> (point % 64) & 1;
-        class
-            .probes
-            .iter()
-            .fold(class.all, |left, &(unit, member)| left & !(is_reserved(unit) << member))
+        class.untouched(class.all, &self.reserved[row..][..self.width], 1 << (point % 64))
     }
 
     /// Shows `visit` the pieces that hold `units` in `range`, some more than once, for as long as it

@@ -53,7 +53,7 @@ pub(crate) struct Pieces {
 impl Pieces {
     /// A store whose first uses are `uses`, for [`Self::add_group`].
     pub(crate) fn with_uses(uses: Vec<Use>, groups: Vec<PieceId>) -> Self {
-        Self { segments: Vec::with_capacity(groups.len()), uses, groups, ..Self::default() }
+        Self { segments: Vec::with_capacity(2 * groups.len()), uses, groups, ..Self::default() }
     }
 
     #[inline]

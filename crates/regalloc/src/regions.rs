@@ -10,6 +10,7 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use tombolo_mir::Block;
 
 use crate::assign::{Allocator, LONGEST_IDLE};
@@ -53,6 +54,9 @@ pub(crate) struct Scratch {
     steps: Vec<Step>,
     /// The ends of the spans that a search may take next, with the cost of reloading there instead.
     frontier: Vec<(f32, Point)>,
+    /// Those of the piece that is being made.
+    own_segments: Vec<Segment>,
+    own_uses: Vec<Use>,
 }
 
 impl Scratch {
@@ -71,7 +75,7 @@ impl Allocator<'_> {
         scratch.tails.resize(self.points.cfg.len(), (PieceId::MAX, 0));
         self.find_anchors(id, splits, &mut scratch);
         if splits < MOST_SPLITS {
-            let mut order: Vec<usize> = (0..scratch.anchors.len()).collect();
+            let mut order: SmallVec<[usize; 16]> = (0..scratch.anchors.len()).collect();
             order.sort_by(|&a, &b| scratch.anchors[b].cost.total_cmp(&scratch.anchors[a].cost));
             order.into_iter().for_each(|anchor| self.grow(id, anchor, &mut scratch));
             self.join_neighbours(id, &mut scratch);
@@ -136,6 +140,8 @@ impl Allocator<'_> {
         scratch.steps.clear();
         scratch.frontier.clear();
         let mut next = Some((border, self.points.block_at(range.start), range.start));
+        // The reloads where paths have ended badly, which no later step takes off the border.
+        let mut lasting = 0.0;
         for _ in 0..MOST_STEPS {
             let Some((cost, block, end)) = next else { break };
             if let Some(narrowed) = self.step(id, block, end, free, scratch, &mut border) {
@@ -143,10 +149,15 @@ impl Allocator<'_> {
                 if border < best_border {
                     (best_border, best_length, best_free) = (border, scratch.steps.len(), free);
                 }
+            } else {
+                lasting += cost;
             }
-            let costliest = (0..scratch.frontier.len())
-                .max_by(|&a, &b| scratch.frontier[a].0.total_cmp(&scratch.frontier[b].0));
-            next = costliest
+            if lasting > 1.001 * best_border {
+                break;
+            }
+            // Costs are positive, so their bits are in the same order.
+            let costliest = scratch.frontier.iter().enumerate().max_by_key(|it| it.1.0.to_bits());
+            next = (costliest.map(|it| it.0))
                 .map(|index| scratch.frontier.swap_remove(index))
                 .map(|(cost, end)| (cost, self.points.block_at(end - 1), end));
         }
@@ -250,7 +261,7 @@ impl Allocator<'_> {
 
     fn make_pieces(&mut self, id: PieceId, splits: u8, scratch: &mut Scratch) {
         // Each part is its region, its points, and its anchor if it is one.
-        let mut parts: Vec<(usize, Range<Point>, Option<usize>)> = Vec::new();
+        let mut parts = Vec::with_capacity(scratch.anchors.len() + scratch.spans.len());
         for anchor in 0..scratch.anchors.len() {
             parts.push((
                 scratch.region(anchor),
@@ -262,12 +273,12 @@ impl Allocator<'_> {
             parts.push((scratch.region(anchor), range, None));
         }
         parts.sort_unstable_by_key(|(region, range, _)| (*region, range.start, range.end));
-        let (mut segments, mut uses) = (Vec::new(), Vec::new());
+        let (segments, uses) = (&mut scratch.own_segments, &mut scratch.own_uses);
         for run in parts.chunk_by(|a, b| a.0 == b.0) {
             segments.clear();
             uses.clear();
             for (_, range, anchor) in run {
-                clip(self.pieces.segments(id), range.clone(), &mut segments);
+                clip(self.pieces.segments(id), range.clone(), segments);
                 uses.extend(
                     anchor
                         .iter()
@@ -280,7 +291,7 @@ impl Allocator<'_> {
                 continue;
             }
             let stage = if is_single { Stage::Minimal } else { Stage::Regions(splits + 1) };
-            let piece = self.pieces.add(id, &segments, &uses, stage);
+            let piece = self.pieces.add(id, segments, uses, stage);
             if free == 0 || is_single {
                 self.enqueue(piece);
             } else {

@@ -31,12 +31,11 @@ impl Allocator<'_> {
             let loops = self
                 .loops
                 .get_or_insert_with(|| Loops::new(&points.cfg, &Dominators::new(&points.cfg)));
-            loop {
-                let (chosen, mut parts) =
-                    divide(self.pieces.segments(id), self.pieces.uses(id), loops, scope, points);
+            while let Some((chosen, mut parts)) =
+                divide(self.pieces.segments(id), self.pieces.uses(id), loops, scope, points)
+            {
                 let rest = parts.pop().expect("the last part is the rest");
                 match chosen[..] {
-                    [] => break,
                     [only] if rest.segments.is_empty() => scope = Some(only),
                     _ => {
                         let stages = chosen
@@ -60,14 +59,14 @@ impl Allocator<'_> {
 }
 
 /// The loops just inside `scope` whose uses cost more than a load on the way in, and a part for each
-/// of them and for the rest.
+/// of them and for the rest, if there are any.
 fn divide(
     segments: &[Segment],
     uses: &[Use],
     loops: &Loops,
     scope: Option<Loop>,
     points: &Points,
-) -> (Vec<Loop>, Vec<Part>) {
+) -> Option<(Vec<Loop>, Vec<Part>)> {
     let child_at = |block: Block| {
         let innermost = loops.innermost(block).filter(|_| loops.depth(block) <= DEEPEST);
         std::iter::successors(innermost, |&id| loops.parent(id))
@@ -90,10 +89,10 @@ fn divide(
     };
     let chosen: Vec<Loop> =
         costs.chunk_by(|a, b| a.0 == b.0).filter(pays).map(|run| run[0].0).collect();
-    let mut parts: Vec<Part> = (0..=chosen.len()).map(|_| Part::default()).collect();
     if chosen.is_empty() {
-        return (chosen, parts);
+        return None;
     }
+    let mut parts: Vec<Part> = (0..=chosen.len()).map(|_| Part::default()).collect();
     let part_of = |block| {
         let position = child_at(block)
             .and_then(|id| chosen.binary_search_by_key(&id.index(), |id| id.index()).ok());
@@ -111,5 +110,5 @@ fn divide(
         }
     }
     uses.iter().for_each(|found| parts[part_of(points.block_at(found.start))].uses.push(*found));
-    (chosen, parts)
+    Some((chosen, parts))
 }
