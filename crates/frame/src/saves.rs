@@ -47,17 +47,18 @@ pub(crate) fn needed(
     if function.is(Properties::NAKED) {
         return RegSet::EMPTY;
     }
+    let callers = machine.callee_saved(function) | target.return_address();
     let mut written = machine.set_by_prologue(function);
     let mut tail_calls = tail_calls.iter().peekable();
     for block in function.blocks() {
         let insts = &function[block].insts;
         let end =
             tail_calls.next_if(|call| call.block == block).map_or(insts.len(), |call| call.index);
-        if returning[block.index()] {
+        if returning[block.index()] && !written.contains(callers) {
             for inst in &insts[..end] {
                 written |= machine.reads_and_writes(function, inst).1;
             }
         }
     }
-    target.saves(function, written & (machine.callee_saved(function) | target.return_address()))
+    target.saves(function, written & callers)
 }

@@ -23,7 +23,7 @@ pub use vectors::VectorUnit;
 use tombolo_ir::analysis::normalize;
 use tombolo_ir::{Effects, Function, FunctionAttributes, Inst, Op, Position, Symbols, Type, Value};
 use tombolo_mir::{self as mir, Constant, Machine, VReg};
-use tombolo_opt::{self as opt, Flow};
+use tombolo_opt::{self as opt, Flow, Uses};
 use tombolo_target::ClassId;
 
 /// A target's part in instruction selection.
@@ -225,6 +225,7 @@ pub struct Legal {
     function: Function,
     /// Unoptimised code does without.
     flow: Option<Flow>,
+    uses: Uses,
     interfaces: lower::Interfaces,
 }
 
@@ -276,7 +277,11 @@ pub fn legalize(context: Context<'_>, mut function: Function) -> Result<Legal, E
         let flow = if has_new_edges { Flow::new(&function) } else { flow };
         shape(context, &mut function, flow)
     });
-    Ok(Legal { function, flow, interfaces })
+    let uses = Uses::new(&function);
+    if context.optimize {
+        opt::shorten_lifetimes(&mut function, &uses);
+    }
+    Ok(Legal { function, flow, uses, interfaces })
 }
 
 fn has_select(function: &Function) -> bool {
@@ -300,7 +305,6 @@ fn shape(context: Context<'_>, function: &mut Function, mut flow: Flow) -> Flow 
     if opt::sink(function, &flow) {
         flow = Flow::new(function);
     }
-    opt::shorten_lifetimes(function);
     flow
 }
 

@@ -11,8 +11,9 @@ use crate::{Addressing, Context, Error, Legal, Selector};
 
 /// Turns a legal function into machine IR in SSA form, with the same blocks and slots.
 pub fn select(context: Context<'_>, legal: &Legal) -> Result<mir::Function, Error> {
-    let Legal { function: ir, flow, interfaces } = legal;
+    let Legal { function: ir, flow, uses, interfaces } = legal;
     let mut output = mir::Function::new(ir.symbol(), properties(context, ir));
+    output.reserve(ir.blocks().len() * 5 / 4, ir.value_count() / 2);
     for block in ir.blocks() {
         output.add_block(flow.as_ref().map_or(1.0, |flow| flow.frequency(block)));
     }
@@ -22,8 +23,8 @@ pub fn select(context: Context<'_>, legal: &Legal) -> Result<mir::Function, Erro
     output.preserve(interfaces.own.units);
     interfaces.guard.into_iter().for_each(|slot| output.set_guard(slot));
     ir.target_attributes().for_each(|(key, value)| output.add_attribute(key, value));
-    let mut selector = Selector::new(context, ir, flow.as_ref(), output);
-    let mut reversed = Vec::new();
+    let mut selector = Selector::new(context, ir, flow.as_ref(), uses, output);
+    let mut reversed = Vec::with_capacity(64);
     for block in ir.blocks().rev() {
         selector.block = block;
         for &inst in ir.insts(block).iter().rev() {
@@ -205,9 +206,7 @@ impl Selector<'_> {
         for index in indices {
             let edge = &edges[index];
             let mut selected = mir::Edge::new(edge.target, weight(index) / total);
-            if !edge.args().is_empty() {
-                selected.args = edge.args().iter().map(|&arg| self.own_reg(arg)).collect();
-            }
+            selected.set_args(edge.args().iter().map(|&arg| self.own_reg(arg)));
             if let Some(Def::Symbol(label, _)) = edge.case().map(|case| ir.def(case)) {
                 selected.label = Some(label);
             }

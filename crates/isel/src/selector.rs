@@ -30,7 +30,7 @@ pub struct Selector<'a> {
     pub(crate) chosen_edges: Option<Vec<usize>>,
     pub(crate) word_class: ClassId,
     pub(crate) must_jump: bool,
-    uses: Uses,
+    uses: &'a Uses,
     vregs: Vec<Option<VReg>>,
 }
 
@@ -39,6 +39,7 @@ impl<'a> Selector<'a> {
         context: Context<'a>,
         ir: &'a Function,
         flow: Option<&'a Flow>,
+        uses: &'a Uses,
         output: mir::Function,
     ) -> Self {
         Self {
@@ -53,7 +54,7 @@ impl<'a> Selector<'a> {
             chosen_edges: None,
             word_class: context.target.word_class(),
             must_jump: false,
-            uses: Uses::new(ir),
+            uses,
             vregs: vec![None; ir.value_count()],
         }
     }

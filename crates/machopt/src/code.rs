@@ -217,6 +217,10 @@ impl<'a> Builder<'a> {
         }
         code.labels.sort_unstable();
         code.labels.dedup();
+        // All of a section's functions are held at once.
+        code.insts.shrink_to_fit();
+        code.items.shrink_to_fit();
+        code.sites.shrink_to_fit();
         code
     }
 }

@@ -11,7 +11,12 @@ use crate::effects::ALL_UNITS;
 use crate::{BranchInfo, Code, SlotSource, notes};
 
 pub(crate) fn run(machine: &Machine, branches: &dyn BranchInfo, mut function: Function) -> Code {
-    let liveness = Liveness::new(machine, &function);
+    // Unoptimised code would only ask for the register of a far jump, which can do without.
+    let liveness = if function.is(Properties::UNOPTIMIZED) {
+        Liveness::unknown(&function)
+    } else {
+        Liveness::new(machine, &function)
+    };
     let frame_states = notes::block_states(&function);
     let mut fillings = delay_slots::fill(machine, branches, &mut function, &liveness);
     let notes = notes::attach(machine, &mut function, &mut fillings, frame_states);

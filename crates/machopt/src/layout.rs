@@ -119,9 +119,10 @@ impl Chains {
 
     fn join_all(&mut self, rotates: bool) {
         let edges = self.candidates.iter().flatten().flatten();
-        let mut ranked: Vec<_> = edges
-            .map(|&edge| (edge.gain - self.rival(edge.to, edge.from), edge.from, edge.to))
-            .collect();
+        let mut ranked = Vec::with_capacity(2 * self.candidates.len());
+        ranked.extend(
+            edges.map(|&edge| (edge.gain - self.rival(edge.to, edge.from), edge.from, edge.to)),
+        );
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         // A rotation frees ends that earlier edges were refused, so all get a second chance.
         for rotates in [rotates, false] {

@@ -14,7 +14,8 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tombolo_mir::{
-    Constraint, Effect, Function, Inst, Machine, Marks, Operand, Properties, Slot, SlotKind, pseudo,
+    ConstantId, Constraint, Effect, Function, Inst, Machine, Marks, Operand, Properties, Slot,
+    SlotKind, pseudo,
 };
 use tombolo_target::{Flags, Opcode, Reg, RegSet};
 
@@ -25,12 +26,31 @@ const MAX_SLOT_FACTS: usize = 8;
 
 /// Names a value. Places with equal names hold equal bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Value {
-    Number(i32),
-    /// What an instruction with no register inputs makes of this operand.
-    Made(Opcode, Operand),
-    SlotAddress(Slot, i32),
-    Opaque(u32),
+struct Value(u64);
+
+/// Two bits for the kind and the rest for its parts, so that comparing takes no branch.
+impl Value {
+    fn number(number: i32) -> Self {
+        Self(u64::from(number.cast_unsigned()) << 2)
+    }
+
+    fn opaque(count: u32) -> Self {
+        Self(u64::from(count) << 2 | 1)
+    }
+
+    /// What an instruction with no register inputs makes of a constant.
+    fn made(opcode: Opcode, constant: ConstantId) -> Self {
+        Self((opcode.index() as u64) << 34 | (constant.index() as u64) << 2 | 2)
+    }
+
+    fn slot_address(slot: Slot, offset: i32) -> Option<Self> {
+        let slot = (slot.index() as u64).checked_mul(1 << 34)?;
+        Some(Self(slot | Self::number(offset).0 | 3))
+    }
+
+    fn as_number(self) -> Option<i32> {
+        (self.0 & 3 == 0).then_some((self.0 >> 2) as i32)
+    }
 }
 
 /// An instruction that only sets flags, with the values that it looked at.
@@ -186,7 +206,7 @@ impl Walk<'_> {
             }
             (pseudo::COPY, _) if self.are_alike(reg(0), reg(1)) => Some(self.name(reg(1))),
             (pseudo::SLOT_ADDRESS, &[_, Operand::Slot(slot), Operand::Imm(offset)]) => {
-                Some(Value::SlotAddress(slot, offset))
+                Value::slot_address(slot, offset)
             }
             (pseudo::LOAD_SLOT, &[_, Operand::Slot(slot), Operand::Imm(offset)]) => {
                 self.load(reg(0), slot, offset, inst.marks())
@@ -197,9 +217,9 @@ impl Walk<'_> {
             (_, operands) if is_pure && reads.is_empty() && row.implicit_writes().is_empty() => {
                 let number = self.tuning.number(function, inst).and_then(|n| n.try_into().ok());
                 match (number, operands) {
-                    (Some(number), _) => Some(Value::Number(number)),
-                    (None, &[Operand::Reg(_), what @ Operand::Constant(_)]) => {
-                        Some(Value::Made(inst.opcode(), what))
+                    (Some(number), _) => Some(Value::number(number)),
+                    (None, &[Operand::Reg(_), Operand::Constant(what)]) => {
+                        Some(Value::made(inst.opcode(), what))
                     }
                     _ => None,
                 }
@@ -248,7 +268,7 @@ impl Walk<'_> {
                 continue;
             };
             let Some(value) = self.facts.value(reg) else { continue };
-            if let Value::Number(number) = value
+            if let Some(number) = value.as_number()
                 && let Some(folded) = self.tuning.fold_number(inst, reg, number.into())
             {
                 *inst = folded;
@@ -340,7 +360,7 @@ impl Walk<'_> {
         let (mut listed, mut is_understood) = (RegSet::EMPTY, inst.operands().len() <= 3);
         for (input, &operand) in comparison.inputs.iter_mut().zip(inst.operands()) {
             match (operand, operand.as_physical()) {
-                (Operand::Imm(number), _) => *input = Some(Value::Number(number)),
+                (Operand::Imm(number), _) => *input = Some(Value::number(number)),
                 (Operand::Reg(operand), Some(reg)) if operand.effect == Effect::Use => {
                     listed |= self.machine.units(reg);
                     *input = Some(self.name(reg));
@@ -375,7 +395,7 @@ impl Walk<'_> {
 
     fn opaque(&mut self) -> Value {
         self.opaque_count += 1;
-        Value::Opaque(self.opaque_count)
+        Value::opaque(self.opaque_count)
     }
 
     fn learn(&mut self, reg: Reg, value: Value) {

@@ -122,18 +122,30 @@ impl BlockData {
 pub struct Edge {
     /// The block that it leads to.
     pub target: Block,
-    /// The values of that block's parameters.
-    pub args: Vec<VReg>,
     /// The share of its block's runs that leave by it.
     pub probability: f32,
     /// On an edge of an indirect jump: the symbol that names wherever the edge ends up leading.
     pub label: Option<Symbol>,
+    args: SmallVec<[VReg; 4]>,
 }
 
 impl Edge {
     /// An edge with no arguments.
     pub fn new(target: Block, probability: f32) -> Self {
-        Self { target, args: Vec::new(), probability, label: None }
+        Self { target, probability, label: None, args: SmallVec::new() }
+    }
+
+    /// The values of its target's parameters.
+    #[inline]
+    pub fn args(&self) -> &[VReg] {
+        &self.args
+    }
+
+    /// Replaces the arguments.
+    #[inline]
+    pub fn set_args(&mut self, args: impl IntoIterator<Item = VReg>) {
+        self.args.clear();
+        self.args.extend(args);
     }
 }
 
@@ -184,6 +196,12 @@ impl Function {
         }
     }
 
+    /// Makes room for this many more blocks and virtual registers.
+    pub fn reserve(&mut self, blocks: usize, vregs: usize) {
+        self.blocks.reserve(blocks);
+        self.classes.reserve(vregs);
+    }
+
     /// The symbol that it defines.
     pub fn symbol(&self) -> Symbol {
         self.symbol
@@ -231,7 +249,7 @@ impl Function {
             renamed[old.index()] = Some(Block::new(index));
         }
         let mut old: Vec<_> =
-            std::mem::take(&mut self.blocks).into_iter().map(|(_, data)| Some(data)).collect();
+            Vec::from(std::mem::take(&mut self.blocks)).into_iter().map(Some).collect();
         let kept = order.iter().map(|block| old[block.index()].take().expect("a block named once"));
         self.blocks = kept.collect();
         self.rename_targets(&renamed);

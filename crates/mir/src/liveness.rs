@@ -49,6 +49,12 @@ impl Liveness {
         liveness
     }
 
+    /// What is safe to assume without looking: that every unit is live.
+    pub fn unknown(function: &Function) -> Self {
+        let all = RegSet::range(0, RegSet::CAPACITY);
+        Self { live_in: vec![all; function.blocks().len()], reserved: all, at_exit: all }
+    }
+
     fn propagate(&mut self, function: &Function, written: &[RegSet]) {
         let cfg = function.cfg();
         let mut work: Vec<Block> = function.blocks().collect();

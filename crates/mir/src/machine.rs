@@ -16,6 +16,8 @@ pub struct Machine {
     /// The rows by the high bits of their opcodes, so that finding one takes no branch.
     pages: [&'static [Row]; PAGE_COUNT],
     registers: &'static [RegisterRow],
+    /// Those of each register, close together.
+    units: Box<[RegSet]>,
     classes: &'static [RegisterClass],
     fixups: &'static [FixupRow],
     layout: DataLayout,
@@ -35,6 +37,7 @@ impl Machine {
         Self {
             pages,
             registers: target.registers(),
+            units: target.registers().iter().map(RegisterRow::units).collect(),
             classes: target.classes(),
             fixups: target.fixups(),
             layout: target.data_layout(),
@@ -77,7 +80,7 @@ impl Machine {
     /// The units that a register occupies.
     #[inline]
     pub fn units(&self, reg: Reg) -> RegSet {
-        self.registers[reg.index()].units()
+        self.units[reg.index()]
     }
 
     /// Every register class, indexed by [`ClassId::index`].
@@ -148,13 +151,14 @@ impl Machine {
         let row = self.row(inst.opcode());
         // Indexed by whether an operand is written, which a branch would often guess wrongly.
         let mut sets = [row.implicit_reads(), row.implicit_writes()];
-        for &operand in inst.operands() {
+        for operand in inst.operands() {
             if let Operand::Reg(RegOperand { reg, effect, .. }) = operand {
-                if let Some(reg) = reg.as_physical() {
-                    sets[usize::from(effect != Effect::Use)] |= self.units(reg);
+                // A virtual register is past the end.
+                if let Some(&units) = self.units.get(reg.index()) {
+                    sets[usize::from(*effect != Effect::Use)] |= units;
                 }
             } else if let Operand::Clobbers(set) = operand {
-                sets[1] |= function.clobbers(set);
+                sets[1] |= function.clobbers(*set);
             }
         }
         sets.into()

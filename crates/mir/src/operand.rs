@@ -45,6 +45,12 @@ pub struct Register(u32);
 impl Register {
     const FIRST_VIRTUAL: u32 = 1 << 16;
 
+    /// That of a physical register is its own, and any other is higher.
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     /// The register, if it is virtual.
     #[inline]
     pub fn as_virtual(self) -> Option<VReg> {

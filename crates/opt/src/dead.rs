@@ -28,13 +28,14 @@ fn mark(function: &Function) -> (Vec<bool>, Vec<bool>) {
     let mut kept = vec![false; function.inst_count()];
     // For each parameter, the arguments given to it, as a list linked through `givers`.
     let mut first_giver = vec![u32::MAX; function.value_count()];
-    let mut givers: Vec<(Value, u32)> = Vec::new();
-    let mut work = function.params(function.entry()).to_vec();
+    let mut givers: Vec<(Value, u32)> = Vec::with_capacity(2 * function.blocks().len());
+    let mut work = Vec::with_capacity(function.inst_count());
+    work.extend_from_slice(function.params(function.entry()));
     for block in function.blocks() {
         for &inst in function.insts(block) {
             if function.op(inst).has_side_effects() {
                 kept[inst.index()] = true;
-                work.extend_from_slice(function.args(inst));
+                function.args(inst).iter().for_each(|&arg| work.push(arg));
             }
         }
         for edge in function.edges(block) {

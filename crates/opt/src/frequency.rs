@@ -4,6 +4,7 @@
 //! through its body: what comes back to the header tells how often it repeats, and the loop around
 //! it sees only where the rest leaves. Linear, but for exits that leave many loops at once.
 
+use smallvec::SmallVec;
 use tombolo_ir::analysis::{Loop, Loops};
 use tombolo_ir::{Block, CallAttributes, Function, IntCondition, Op};
 
@@ -28,7 +29,7 @@ pub(crate) struct Frequencies {
 #[derive(Clone, Default)]
 struct Summary {
     /// The loop's own blocks and its children's headers, in order.
-    members: Vec<Block>,
+    members: SmallVec<[Block; 16]>,
     trips: f32,
     exits: Vec<(Block, f32)>,
     /// The runs of the header for one run of the parent's; in the end, for one of the function.

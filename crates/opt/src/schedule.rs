@@ -9,28 +9,29 @@ use tombolo_ir::{Block, Function, Inst, Op, Value};
 
 use crate::Uses;
 
-/// Reorders the instructions within each block.
-pub fn shorten_lifetimes(function: &mut Function) {
+/// Reorders the instructions within each block, which leaves `uses` right.
+pub fn shorten_lifetimes(function: &mut Function, uses: &Uses) {
     let mut scheduler = Scheduler {
-        uses: Uses::new(function),
+        uses,
         seen: vec![0; function.value_count()],
         epochs: vec![0; function.inst_count()],
-        order: Vec::new(),
-        stack: Vec::new(),
+        order: Vec::with_capacity(64),
+        stack: Vec::with_capacity(64),
     };
-    let mut insts = Vec::new();
     for block in function.blocks().rev() {
         scheduler.order_block(function, block);
-        function.drain_insts(block, &mut insts);
-        insts.clear();
-        scheduler.order.drain(..).rev().for_each(|inst| function.push_inst(block, inst));
+        if !scheduler.order.iter().rev().eq(function.insts(block)) {
+            function.retain_insts(block, |_| false);
+            scheduler.order.iter().rev().for_each(|&inst| function.push_inst(block, inst));
+        }
+        scheduler.order.clear();
     }
 }
 
 const PLACED: u32 = u32::MAX;
 
-struct Scheduler {
-    uses: Uses,
+struct Scheduler<'a> {
+    uses: &'a Uses,
     /// How many of each value's uses have been placed. One with any is taken to be alive.
     seen: Vec<u32>,
     /// For each instruction, how many side effects come before it in its block; or [`PLACED`].
@@ -41,7 +42,7 @@ struct Scheduler {
     stack: Vec<Value>,
 }
 
-impl Scheduler {
+impl Scheduler<'_> {
     fn order_block(&mut self, function: &Function, block: Block) {
         let mut epoch = 0;
         for &inst in function.insts(block) {

@@ -19,7 +19,10 @@ fn run_pass(name: &str, function: &mut Function) {
         "remove_dead_code" => _ = opt::remove_dead_code(function),
         "selects_to_branches" => opt::selects_to_branches(function),
         "separate_addresses" => opt::separate_addresses(function, &Flow::new(function)),
-        "shorten_lifetimes" => opt::shorten_lifetimes(function),
+        "shorten_lifetimes" => {
+            let uses = opt::Uses::new(function);
+            opt::shorten_lifetimes(function, &uses)
+        }
         "share_bases" => opt::share_bases(function, 60),
         "sink" => _ = opt::sink(function, &Flow::new(function)),
         "split_conditions" => opt::split_conditions(function),

@@ -13,6 +13,7 @@ use crate::matrix::{Matrix, Members, each};
 use crate::piece::{PieceId, Pieces, Stage};
 use crate::points::{PER_INST, Point, Points};
 use crate::regions::Scratch;
+use crate::split::Part;
 
 /// What saving and restoring a register costs, against one instruction in the entry block.
 const SAVE_COST: f32 = 2.0;
@@ -36,7 +37,9 @@ pub(crate) struct Allocator<'a> {
     pub(crate) matrix: &'a mut Matrix,
     /// Found when the first piece is split.
     pub(crate) loops: Option<Loops>,
+    /// Buffers that the two ways of splitting use again and again.
     pub(crate) scratch: Scratch,
+    pub(crate) parts: Vec<Part>,
     queue: BinaryHeap<u64>,
     /// For each value, the register that a piece of it got last.
     latest: Vec<Option<Reg>>,
@@ -67,8 +70,18 @@ pub(crate) fn assign(
 ) -> Result<(), Error> {
     let latest = vec![None; values.infos.len()];
     let (queue, scratch) = (BinaryHeap::new(), Scratch::default());
-    let mut allocator =
-        Allocator { function, points, values, pieces, matrix, loops: None, scratch, queue, latest };
+    let mut allocator = Allocator {
+        function,
+        points,
+        values,
+        pieces,
+        matrix,
+        loops: None,
+        scratch,
+        parts: Vec::new(),
+        queue,
+        latest,
+    };
     // Most pieces are handled once, and a sorted list is quicker for those than the heap.
     let mut groups: Vec<u64> =
         (0..allocator.pieces.group_count as PieceId).map(|id| allocator.key(id)).collect();
@@ -285,7 +298,7 @@ impl Allocator<'_> {
             }
         }
         let Some(member) = best else { return false };
-        let mut tenants = Vec::new();
+        let mut tenants = SmallVec::<[PieceId; 32]>::new();
         for segment in segments {
             self.matrix.visit_tenants(class.members[member].1, segment.range(), |tenant| {
                 tenants.push(tenant);

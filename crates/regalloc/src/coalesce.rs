@@ -28,6 +28,7 @@ pub(crate) fn coalesce(function: &Function, points: &Points, values: &mut Values
     let mut groups = Groups {
         parents: (0..values.infos.len() as u32).collect(),
         merged: vec![Vec::new(); values.infos.len()],
+        spare: Vec::new(),
     };
     // After `longjmp`, a value must still be in its slot, though another was made from it since.
     let may_join = !function.is(Properties::CALLS_RETURNS_TWICE);
@@ -69,15 +70,15 @@ fn is_better_remade(points: &Points, values: &Values, vreg: VReg, at: Point) -> 
 }
 
 fn edge_copies(function: &Function, points: &Points, values: &Values) -> Vec<Copy> {
-    let mut copies = Vec::new();
+    let mut copies = Vec::with_capacity(values.ties.len() + points.cfg.len());
     for block in function.blocks() {
         for (index, edge) in
-            function[block].edges().iter().enumerate().filter(|(_, edge)| !edge.args.is_empty())
+            function[block].edges().iter().enumerate().filter(|(_, edge)| !edge.args().is_empty())
         {
             // Slightly more, so that these go before the ties of the same block.
             let cost = 1.01 * points.edge_cost(function, (block, index as u32));
             let is_unlikely = edge.probability < LIKELY_ENOUGH && !function.is(Properties::SMALL);
-            for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
+            for (&arg, &param) in edge.args().iter().zip(&function[edge.target].params) {
                 let ends = [(arg, points.last_of(block)), (param, points.of(edge.target).start)];
                 let is_remade = values
                     .recipe(arg)
@@ -122,6 +123,8 @@ struct Groups {
     parents: Vec<u32>,
     /// The sorted segments of each set that has more than one value, kept with its root.
     merged: Vec<Vec<Segment>>,
+    /// Empty lists, to be used again.
+    spare: Vec<Vec<Segment>>,
 }
 
 impl Groups {
@@ -135,7 +138,11 @@ impl Groups {
     }
 
     fn segments<'a>(&'a self, values: &'a Values, root: usize) -> &'a [Segment] {
-        if self.merged[root].is_empty() { &values.infos[root].segments } else { &self.merged[root] }
+        if self.merged[root].is_empty() {
+            values.segments(VReg::new(root))
+        } else {
+            &self.merged[root]
+        }
     }
 
     /// Makes one group of two, unless they overlap. Takes time for the smaller one, and for moving
@@ -157,8 +164,9 @@ impl Groups {
         }
         let mut all = std::mem::take(&mut self.merged[large]);
         if all.is_empty() {
-            all.reserve(values.infos[large].segments.len() + 4);
-            all.extend_from_slice(&values.infos[large].segments);
+            let own = values.segments(VReg::new(large));
+            all = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(own.len() + 8));
+            all.extend_from_slice(own);
         }
         let added = self.segments(values, small);
         let mut kept = all.len();
@@ -169,18 +177,21 @@ impl Groups {
             all[place + before] = *segment;
             kept = place;
         }
-        (self.merged[small], self.merged[large]) = (Vec::new(), all);
+        self.merged[large] = all;
+        if !self.merged[small].is_empty() {
+            self.merged[small].clear();
+            self.spare.push(std::mem::take(&mut self.merged[small]));
+        }
         self.parents[small] = large as u32;
         true
     }
 
     fn into_pieces(mut self, function: &Function, values: &mut Values) -> Pieces {
         let vregs = (0..values.infos.len()).map(VReg::new);
-        let roots: Vec<usize> = (0..self.parents.len())
-            .filter(|&index| {
-                self.parents[index] as usize == index && !values.infos[index].segments.is_empty()
-            })
-            .collect();
+        let mut roots = Vec::with_capacity(self.parents.len());
+        roots.extend((0..self.parents.len()).filter(|&index| {
+            self.parents[index] as usize == index && !values.segments(VReg::new(index)).is_empty()
+        }));
         let mut ids = vec![PieceId::MAX; values.infos.len()];
         roots.iter().zip(0..).for_each(|(&root, id)| ids[root] = id);
         for vreg in vregs {

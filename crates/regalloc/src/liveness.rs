@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
 use tombolo_mir::{Block, Constraint, Effect, Function, Inst, Machine, Marks, Operand, VReg};
 use tombolo_target::{Flags, Reg};
 
@@ -75,7 +74,8 @@ pub(crate) struct ValueInfo {
     pub(crate) use_count: u32,
     /// The index of the instruction in `Values::recipes` that makes it anywhere.
     pub(crate) recipe: Option<u32>,
-    pub(crate) segments: SmallVec<[Segment; 1]>,
+    /// Its part of `Values::segments`.
+    segments: Range<u32>,
 }
 
 /// An output that must end up in the register of one of its instruction's inputs.
@@ -90,9 +90,12 @@ pub(crate) struct Tie {
 
 pub(crate) struct Values {
     pub(crate) infos: Vec<ValueInfo>,
+    segments: Vec<Segment>,
     /// In the order of their instructions.
     pub(crate) uses: Vec<Use>,
     pub(crate) ties: Vec<Tie>,
+    /// The instructions that have a tied input, in order.
+    pub(crate) tied: Vec<Point>,
     pub(crate) recipes: Vec<Inst>,
     /// The point at which each call clobbers, with the cost of all the calls before it.
     calls: Vec<(Point, f64)>,
@@ -102,8 +105,15 @@ pub(crate) struct Values {
 }
 
 impl Values {
+    /// Where a value is live, in order.
+    #[inline]
+    pub(crate) fn segments(&self, vreg: VReg) -> &[Segment] {
+        let range = &self.infos[vreg.index()].segments;
+        &self.segments[range.start as usize..range.end as usize]
+    }
+
     pub(crate) fn is_live_at(&self, vreg: VReg, point: Point) -> bool {
-        segment_at(&self.infos[vreg.index()].segments, point).is_some()
+        segment_at(self.segments(vreg), point).is_some()
     }
 
     pub(crate) fn recipe(&self, vreg: VReg) -> Option<&Inst> {
@@ -173,20 +183,22 @@ pub(crate) fn analyze(
         is_param: false,
         use_count: 0,
         recipe: None,
-        segments: SmallVec::new(),
+        segments: 0..0,
     };
     let inst_count = (points.count() / PER_INST) as usize;
     let values = Values {
         infos: vec![info; function.vreg_count()],
+        segments: Vec::new(),
         uses: Vec::with_capacity(inst_count * 5 / 2),
         ties: Vec::with_capacity(inst_count / 4),
-        recipes: Vec::new(),
-        calls: Vec::new(),
+        tied: Vec::with_capacity(inst_count / 4),
+        recipes: Vec::with_capacity(inst_count / 4),
+        calls: Vec::with_capacity(inst_count / 8),
         calls_before: Vec::with_capacity(inst_count + 1),
         all_calls: 0.0,
     };
-    let mut scan =
-        Scan { machine, function, matrix, values, far_uses: Vec::new(), block: 0..0, cost: 0.0 };
+    let far_uses = Vec::with_capacity(inst_count);
+    let mut scan = Scan { machine, function, matrix, values, far_uses, block: 0..0, cost: 0.0 };
     for block in function.blocks() {
         (scan.block, scan.cost) = (points.of(block), points.cost(block));
         for &param in &function[block].params {
@@ -204,13 +216,13 @@ pub(crate) fn analyze(
             }
             scan.instruction(inst, point)?;
         }
-        for &arg in function[block].edges().iter().flat_map(|edge| &edge.args) {
+        for &arg in function[block].edges().iter().flat_map(|edge| edge.args()) {
             scan.extend(arg, scan.block.end);
         }
     }
     let Scan { mut values, far_uses, .. } = scan;
     values.calls_before.push(values.calls.len() as u32);
-    build_segments(&mut values.infos, &far_uses, points);
+    values.segments = build_segments(&mut values.infos, &far_uses, points);
     Ok(values)
 }
 
@@ -262,6 +274,7 @@ impl Scan<'_> {
         let tied = inst
             .registers()
             .find(|operand| matches!(effective(inst, operand.constraint), Constraint::Tied(_)));
+        self.values.tied.extend(tied.map(|_| point));
         let commuting = tied.and_then(|_| commuting_input(self.machine, self.function, inst));
         for (index, &operand) in inst.operands().iter().enumerate() {
             if let Operand::Clobbers(set) = operand {
@@ -335,15 +348,20 @@ impl Scan<'_> {
     }
 }
 
-fn build_segments(infos: &mut [ValueInfo], far_uses: &[(Point, u32)], points: &Points) {
+fn build_segments(
+    infos: &mut [ValueInfo],
+    far_uses: &[(Point, u32)],
+    points: &Points,
+) -> Vec<Segment> {
     // For the value at hand: how far it is live in each block that it has been found in.
     let mut ends: Vec<Point> = vec![0; points.cfg.len()];
-    let mut found: Vec<Block> = Vec::new();
-    let mut segments: Vec<Segment> = Vec::new();
+    let mut found: Vec<Block> = Vec::with_capacity(ends.len());
+    let mut segments: Vec<Segment> = Vec::with_capacity(2 * infos.len());
     for (index, info) in infos.iter_mut().enumerate().filter(|(_, info)| info.start != Point::MAX) {
-        let vreg = VReg::new(index);
+        let (vreg, first) = (VReg::new(index), segments.len() as u32);
         if info.far_uses == NO_USE {
-            info.segments.push(Segment { start: info.start, end: info.end, vreg });
+            segments.push(Segment { start: info.start, end: info.end, vreg });
+            info.segments = first..first + 1;
             continue;
         }
         let home = points.block_at(info.start);
@@ -378,11 +396,11 @@ fn build_segments(infos: &mut [ValueInfo], far_uses: &[(Point, u32)], points: &P
             let start = if block == home { info.start } else { points.of(block).start };
             let end = std::mem::take(&mut ends[block.index()]);
             match segments.last_mut() {
-                Some(last) if last.end == start => last.end = end,
+                Some(last) if (last.vreg, last.end) == (vreg, start) => last.end = end,
                 _ => segments.push(Segment { start, end, vreg }),
             }
         }
-        info.segments = SmallVec::from_slice(&segments);
-        segments.clear();
+        info.segments = first..segments.len() as u32;
     }
+    segments
 }

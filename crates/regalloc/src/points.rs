@@ -38,13 +38,14 @@ impl Points {
     pub(crate) fn new(function: &Function) -> Self {
         let is_small = function.is(Properties::SMALL);
         let cfg = function.cfg();
-        let (mut starts, mut block_of_inst) = (vec![0], Vec::new());
-        let mut first_incoming = vec![0];
+        let inst_count = function.blocks().map(|block| function[block].insts.len()).sum();
+        let mut block_of_inst = Vec::with_capacity(inst_count);
+        let (mut starts, mut first_incoming) = (vec![0; cfg.len() + 1], vec![0; cfg.len() + 1]);
         for block in function.blocks() {
             block_of_inst.resize(block_of_inst.len() + function[block].insts.len(), block);
-            starts.push(block_of_inst.len() as Point * PER_INST);
-            first_incoming
-                .push(first_incoming[block.index()] + cfg.predecessors(block).len() as u32);
+            starts[block.index() + 1] = block_of_inst.len() as Point * PER_INST;
+            first_incoming[block.index() + 1] =
+                first_incoming[block.index()] + cfg.predecessors(block).len() as u32;
         }
         let mut incoming = vec![(Block::new(0), 0); first_incoming[cfg.len()] as usize];
         let mut next = first_incoming.clone();

@@ -261,7 +261,8 @@ impl Allocator<'_> {
 
     fn make_pieces(&mut self, id: PieceId, splits: u8, scratch: &mut Scratch) {
         // Each part is its region, its points, and its anchor if it is one.
-        let mut parts = Vec::with_capacity(scratch.anchors.len() + scratch.spans.len());
+        let mut parts =
+            SmallVec::<[_; 16]>::with_capacity(scratch.anchors.len() + scratch.spans.len());
         for anchor in 0..scratch.anchors.len() {
             parts.push((
                 scratch.region(anchor),

@@ -71,7 +71,7 @@ pub(crate) fn resolve(
         points,
         values,
         locations: &locations,
-        moves: Vec::new(),
+        moves: Vec::with_capacity(values.infos.len() / 2),
         stores: Vec::new(),
     };
     for &(segment, reg) in &locations.stays {
@@ -236,7 +236,7 @@ impl Resolver<'_> {
         for block in self.function.blocks() {
             for (index, edge) in self.function[block].edges().iter().enumerate() {
                 let site = Site::Edge((block, index as u32));
-                for (&arg, &param) in edge.args.iter().zip(&self.function[edge.target].params) {
+                for (&arg, &param) in edge.args().iter().zip(&self.function[edge.target].params) {
                     let from = self.locations.at(arg, self.points.last_of(block));
                     match self.locations.at(param, self.points.of(edge.target).start) {
                         to @ Place::Slot(_) if pieces.group_of(arg) == pieces.group_of(param) => {

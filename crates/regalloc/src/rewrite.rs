@@ -1,5 +1,8 @@
 //! Puts physical registers into the instructions, and the planned moves between them and on edges.
 
+use std::iter::Peekable;
+use std::slice::Iter;
+
 use smallvec::SmallVec;
 use tombolo_mir::{Block, Constraint, Edge, Effect, Function, Inst, Machine, Operand, pseudo};
 
@@ -20,6 +23,7 @@ pub(crate) fn rewrite(
     let mut rewriter = Rewriter {
         machine,
         locations: &plan.locations,
+        tied: values.tied.iter().peekable(),
         sequencer: Sequencer::new(machine, values, matrix),
     };
     let mut sites = plan.moves.chunk_by(|a, b| a.0 == b.0).peekable();
@@ -43,7 +47,7 @@ pub(crate) fn rewrite(
         insts.append(&mut output);
         let data = &mut function[block];
         (data.insts, data.params) = (insts, Vec::new());
-        data.edges_mut().iter_mut().for_each(|edge| edge.args = Vec::new());
+        data.edges_mut().iter_mut().for_each(|edge| edge.set_args([]));
     }
     for run in sites {
         let Site::Edge((block, index)) = run[0].0 else {
@@ -87,6 +91,7 @@ pub(crate) fn put_on_edge(
 struct Rewriter<'a> {
     machine: &'a Machine,
     locations: &'a Locations,
+    tied: Peekable<Iter<'a, Point>>,
     sequencer: Sequencer<'a>,
 }
 
@@ -98,9 +103,7 @@ impl Rewriter<'_> {
         point: Point,
         output: &mut Vec<Inst>,
     ) {
-        let is_tied =
-            |inst: &Inst, constraint| matches!(effective(inst, constraint), Constraint::Tied(_));
-        let has_ties = inst.registers().any(|operand| is_tied(&inst, operand.constraint));
+        let has_ties = self.tied.next_if_eq(&&point).is_some();
         let before =
             has_ties.then(|| (inst.clone(), commuting_input(self.machine, function, &inst)));
         for index in 0..inst.operands().len() {

@@ -3,6 +3,7 @@
 //! A value that is busy in one loop and idle elsewhere is light as a whole. Its part in that loop is
 //! heavy, and can take a register from values that only pass through.
 
+use smallvec::SmallVec;
 use tombolo_ir::analysis::{Dominators, Loop, Loops};
 use tombolo_mir::{Block, Properties};
 
@@ -16,7 +17,7 @@ const DEEPEST: u32 = 8;
 
 /// What a piece has in one loop, or outside them all.
 #[derive(Default)]
-struct Part {
+pub(crate) struct Part {
     segments: Vec<Segment>,
     uses: Vec<Use>,
 }
@@ -31,48 +32,56 @@ impl Allocator<'_> {
             let loops = self
                 .loops
                 .get_or_insert_with(|| Loops::new(&points.cfg, &Dominators::new(&points.cfg)));
-            while let Some((chosen, mut parts)) =
-                divide(self.pieces.segments(id), self.pieces.uses(id), loops, scope, points)
-            {
-                let rest = parts.pop().expect("the last part is the rest");
+            let mut parts = std::mem::take(&mut self.parts);
+            while let Some(chosen) = divide(
+                self.pieces.segments(id),
+                self.pieces.uses(id),
+                loops,
+                scope,
+                points,
+                &mut parts,
+            ) {
                 match chosen[..] {
-                    [only] if rest.segments.is_empty() => scope = Some(only),
+                    [only] if parts[1].segments.is_empty() => scope = Some(only),
                     _ => {
                         let stages = chosen
                             .into_iter()
                             .map(|id| Stage::Loops(Some(id)))
                             .chain([Stage::Regions(0)]);
-                        for (part, stage) in parts.into_iter().chain([rest]).zip(stages) {
+                        for (part, stage) in parts.iter().zip(stages) {
                             if !part.uses.is_empty() {
                                 let piece = self.pieces.add(id, &part.segments, &part.uses, stage);
                                 self.enqueue(piece);
                             }
                         }
+                        self.parts = parts;
                         return;
                     }
                 }
             }
+            self.parts = parts;
         }
         self.pieces.get_mut(id).stage = Stage::Regions(0);
         self.enqueue(id);
     }
 }
 
-/// The loops just inside `scope` whose uses cost more than a load on the way in, and a part for each
-/// of them and for the rest, if there are any.
+/// The loops just inside `scope` whose uses cost more than a load on the way in, if there are any.
+/// `parts` then starts with one for each of them and one for the rest.
 fn divide(
     segments: &[Segment],
     uses: &[Use],
     loops: &Loops,
     scope: Option<Loop>,
     points: &Points,
-) -> Option<(Vec<Loop>, Vec<Part>)> {
+    parts: &mut Vec<Part>,
+) -> Option<SmallVec<[Loop; 4]>> {
     let child_at = |block: Block| {
         let innermost = loops.innermost(block).filter(|_| loops.depth(block) <= DEEPEST);
         std::iter::successors(innermost, |&id| loops.parent(id))
             .find(|&id| loops.parent(id) == scope)
     };
-    let mut costs: Vec<(Loop, f32)> = uses
+    let mut costs: SmallVec<[(Loop, f32); 32]> = uses
         .iter()
         .filter_map(|found| Some((child_at(points.block_at(found.start))?, found.cost)))
         .collect();
@@ -87,12 +96,16 @@ fn divide(
         run.iter().map(|&(_, cost)| cost).sum::<f32>()
             > entries.map(|&block| points.cost(block)).sum()
     };
-    let chosen: Vec<Loop> =
+    let chosen: SmallVec<[Loop; 4]> =
         costs.chunk_by(|a, b| a.0 == b.0).filter(pays).map(|run| run[0].0).collect();
     if chosen.is_empty() {
         return None;
     }
-    let mut parts: Vec<Part> = (0..=chosen.len()).map(|_| Part::default()).collect();
+    parts.resize_with(parts.len().max(chosen.len() + 1), Part::default);
+    for part in &mut parts[..=chosen.len()] {
+        part.segments.clear();
+        part.uses.clear();
+    }
     let part_of = |block| {
         let position = child_at(block)
             .and_then(|id| chosen.binary_search_by_key(&id.index(), |id| id.index()).ok());
@@ -110,5 +123,5 @@ fn divide(
         }
     }
     uses.iter().for_each(|found| parts[part_of(points.block_at(found.start))].uses.push(*found));
-    Some((chosen, parts))
+    Some(chosen)
 }

@@ -247,7 +247,7 @@ impl Generator {
             if is_usable && self.rng.u32(..4) != 0 { sibling } else { self.value(class) }
         });
         let args = args.collect();
-        self.function[self.block].edges_mut()[edge].args = args;
+        self.function[self.block].edges_mut()[edge].set_args(args);
     }
 
     fn terminator(&mut self) {

@@ -5,20 +5,17 @@ use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::prelude::*;
 use tombolo_ir::{Function, FunctionAttributes, Module, Symbols, Verifier};
 use tombolo_isel::Addressing;
 use tombolo_mc::{ObjectStreamer, Streamer, TextStreamer};
 use tombolo_opt::{MidEnd, Observer};
 
+use crate::batch::{self, Batch};
 use crate::pipeline::{self, Compiled, Stages};
 use crate::{Error, Target, Trace, object};
 
 /// A module with fewer functions is compiled before threads could have been started.
 const FEWEST_FOR_THREADS: usize = 8;
-
-/// Functions differ so much in size that longer runs would leave threads idle.
-const FUNCTIONS_PER_TASK: usize = 4;
 
 /// What the compiler strives for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -167,11 +164,13 @@ impl Compiler {
         let (mut module, bodies) = tombolo_llvm::read_lazily(text, &layout)?;
         self.verifier().globals(&module)?;
         let code = self.on_threads(&mut module, |module, parallel| {
-            map(module.take_functions(), parallel, |function| {
-                let (mut function, symbols) = (bodies.fill(function)?, module.symbols());
+            let (functions, symbols) = (module.take_functions(), module.symbols());
+            let read = |function| {
+                let mut function = bodies.fill(function)?;
                 self.admit(&mut function, symbols).map_err(|error| in_source(error, module))?;
-                pipeline::finish(self, function, symbols)
-            })
+                Ok(function)
+            };
+            batch::run(functions, parallel, read, |batch| pipeline::finish(self, batch, symbols))
         })?;
         self.write_elf(|streamer| self.emit(&module, &code, streamer))
     }
@@ -196,9 +195,8 @@ impl Compiler {
 
     /// Compiles a module into any streamer, such as one for another object format.
     pub fn stream(&self, mut module: Module, streamer: &mut dyn Streamer) -> Result<(), Error> {
-        let code = self.each_function(&mut module, |function, symbols| {
-            pipeline::finish(self, function, symbols)
-        })?;
+        let code = self
+            .each_function(&mut module, |batch, symbols| pipeline::finish(self, batch, symbols))?;
         self.emit(&module, &code, streamer)
     }
 
@@ -223,8 +221,8 @@ impl Compiler {
     /// The machine IR of each function, as it is before delay slots are filled. It is for reading:
     /// its form is not kept from release to release.
     pub fn machine_ir(&self, mut module: Module) -> Result<String, Error> {
-        let functions = self.each_function(&mut module, |function, symbols| {
-            Ok(pipeline::compile(self, function, symbols)?.0)
+        let functions = self.each_function(&mut module, |batch, symbols| {
+            pipeline::compile(self, batch, symbols).then(|(function, ..)| Ok(function))
         })?;
         let mut text = String::new();
         for function in functions {
@@ -244,18 +242,20 @@ impl Compiler {
         if let Some(mid_end) = self.optimizer() {
             mid_end.function(&mut function, module.symbols()).map_err(internal)?;
         }
-        pipeline::finish(self, function, module.symbols())
+        Ok(pipeline::finish(self, function.into(), module.symbols()).finish()?.remove(0))
     }
 
-    /// Prepares the module, and takes each function out of it and through `stage`.
+    /// Prepares the module, and takes each function out of it and through `stages`.
     fn each_function<T: Send>(
         &self,
         module: &mut Module,
-        stage: impl Fn(Function, &Symbols) -> Result<T, Error> + Sync,
+        stages: impl Fn(Batch<Function>, &Symbols) -> Batch<T> + Sync,
     ) -> Result<Vec<T>, Error> {
         self.on_threads(module, |module, parallel| {
             self.prepare(module, parallel)?;
-            map(module.take_functions(), parallel, |function| stage(function, module.symbols()))
+            batch::run(module.take_functions(), parallel, Ok, |batch| {
+                stages(batch, module.symbols())
+            })
         })
     }
 
@@ -263,7 +263,7 @@ impl Compiler {
     fn prepare(&self, module: &mut Module, parallel: bool) -> Result<(), Error> {
         self.verifier().globals(module)?;
         let (functions, symbols) = module.functions_mut();
-        map(functions.iter_mut().collect(), parallel, |function| self.admit(function, symbols))
+        batch::for_each(functions, parallel, |function| self.admit(function, symbols))
             .map_err(|error| in_source(error, module))?;
         self.optimizer().map_or(Ok(()), |it| it.parallel(parallel).module(module).map_err(internal))
     }
@@ -318,23 +318,4 @@ fn in_source(error: Error, module: &Module) -> Error {
 
 fn internal(error: impl std::fmt::Display) -> Error {
     Error::Internal(error.to_string())
-}
-
-fn map<T: Send, U: Send>(
-    items: Vec<T>,
-    parallel: bool,
-    work: impl Fn(T) -> Result<U, Error> + Sync,
-) -> Result<Vec<U>, Error> {
-    if parallel {
-        // Every outcome is kept, so that the error is the first in the module, as on one thread.
-        items
-            .into_par_iter()
-            .with_max_len(FUNCTIONS_PER_TASK)
-            .map(&work)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect()
-    } else {
-        items.into_iter().map(work).collect()
-    }
 }

@@ -32,6 +32,7 @@ mod aarch64;
 #[cfg(feature = "arm")]
 mod arm;
 mod assembly;
+mod batch;
 mod compiler;
 mod data;
 mod error;

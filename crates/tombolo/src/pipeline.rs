@@ -1,4 +1,4 @@
-//! The way of one function from IR to finished machine IR.
+//! The way of a function from IR to finished machine IR.
 
 use std::fmt::Display;
 use std::time::{Duration, Instant};
@@ -14,6 +14,7 @@ use {
     tombolo_regalloc as regalloc,
 };
 
+use crate::batch::Batch;
 use crate::{Compiler, Error, OptLevel, assembly};
 
 /// The stage before the mid-end, which leaves the function as it came.
@@ -29,15 +30,31 @@ pub(crate) struct Compiled {
     pub(crate) frame: Frame,
     /// The symbols that its inline assembly names.
     pub(crate) named: Vec<Symbol>,
+    pub(crate) variables: Variables,
+}
+
+/// What a debugger is told of a function, which machine IR does not carry.
+pub(crate) struct Variables {
     pub(crate) debug_entry: Option<Node>,
     pub(crate) bindings: Vec<Binding>,
     /// The slots whose address is rounded up, and to what.
     pub(crate) alignments: Vec<(Slot, Align)>,
 }
 
+impl Variables {
+    fn of(function: &Function, stack_alignment: u32) -> Self {
+        let slots = function.slots().map(|(slot, data)| (slot, data.align));
+        Self {
+            debug_entry: function.debug_entry(),
+            bindings: function.bindings().to_vec(),
+            alignments: slots.filter(|(_, align)| align.bytes() > stack_alignment).collect(),
+        }
+    }
+}
+
 fn context<'a>(
     compiler: &'a Compiler,
-    function: &Function,
+    variables: &Variables,
     symbols: &'a Symbols,
 ) -> isel::Context<'a> {
     let backend = compiler.target.backend();
@@ -47,7 +64,7 @@ fn context<'a>(
     if compiler.level == OptLevel::None {
         context = context.unoptimized();
     }
-    if compiler.unwind_tables || function.debug_entry().is_some() {
+    if compiler.unwind_tables || variables.debug_entry.is_some() {
         context = context.described();
     }
     context
@@ -55,62 +72,75 @@ fn context<'a>(
 
 pub(crate) fn compile(
     compiler: &Compiler,
-    function: Function,
+    batch: Batch<Function>,
     symbols: &Symbols,
-) -> Result<(mir::Function, Frame), Error> {
-    let (backend, symbol) = (compiler.target.backend(), &symbols[function.symbol()]);
+) -> Batch<(mir::Function, Frame, Variables)> {
+    let backend = compiler.target.backend();
     let machine = backend.machine();
     let mut stages = Stages::new(compiler, symbols);
-    let unsupported =
-        |error: isel::Error| Error::in_symbol(symbol, &error, error.position().offset());
+    let unsupported = |symbol, error: isel::Error| {
+        Error::in_symbol(&symbols[symbol], &error, error.position().offset())
+    };
 
-    let context = context(compiler, &function, symbols);
-    let legal = isel::legalize(context, function).map_err(unsupported)?;
-    stages.after_ir("legalize", legal.function());
-    stages.check("legalize", legal.function().symbol(), || {
-        compiler.verifier().legalized().function(legal.function(), symbols)
-    })?;
-
-    let mut function = isel::select(context, &legal).map_err(unsupported)?;
-    stages.after_mir("select", &function, Stage::Ssa)?;
-
-    let selected = compiler.self_checks.then(|| function.clone());
-    regalloc::allocate(machine, &mut function)
-        .map_err(|error| Error::in_symbol(symbol, error, None))?;
-    stages.after_mir("allocate", &function, Stage::Allocated)?;
-    stages.check("allocate", function.symbol(), || {
-        selected.map_or(Ok(()), |selected| regalloc::check(machine, &selected, &function))
-    })?;
-
-    machopt::tidy(machine, backend.tuning(), &mut function);
-    stages.after_mir("tidy", &function, Stage::Allocated)?;
-
-    let frame = frame::lower(machine, backend.frames(), &mut function)
-        .map_err(|error| Error::in_symbol(symbol, error, None))?;
-    stages.after_mir("frame", &function, Stage::FrameLowered)?;
-
-    machopt::arrange(machine, backend.branches(), backend.tuning(), &mut function);
-    stages.after_mir("arrange", &function, Stage::FrameLowered)?;
-    Ok((function, frame))
+    batch
+        .then(|function| {
+            let variables = Variables::of(&function, machine.data_layout().stack_alignment());
+            let (symbol, context) = (function.symbol(), context(compiler, &variables, symbols));
+            let legal = isel::legalize(context, function).map_err(|it| unsupported(symbol, it))?;
+            stages.after_ir("legalize", legal.function());
+            stages.check("legalize", symbol, || {
+                compiler.verifier().legalized().function(legal.function(), symbols)
+            })?;
+            Ok((legal, variables))
+        })
+        .then(|(legal, variables)| {
+            let function = isel::select(context(compiler, &variables, symbols), &legal)
+                .map_err(|error| unsupported(legal.function().symbol(), error))?;
+            stages.after_mir("select", &function, Stage::Ssa)?;
+            Ok((function, variables))
+        })
+        .then(|(mut function, variables)| {
+            let selected = compiler.self_checks.then(|| function.clone());
+            regalloc::allocate(machine, &mut function)
+                .map_err(|error| Error::in_symbol(&symbols[function.symbol()], error, None))?;
+            stages.after_mir("allocate", &function, Stage::Allocated)?;
+            stages.check("allocate", function.symbol(), || {
+                selected.map_or(Ok(()), |selected| regalloc::check(machine, &selected, &function))
+            })?;
+            Ok((function, variables))
+        })
+        .then(|(mut function, variables)| {
+            machopt::tidy(machine, backend.tuning(), &mut function);
+            stages.after_mir("tidy", &function, Stage::Allocated)?;
+            Ok((function, variables))
+        })
+        .then(|(mut function, variables)| {
+            let frame = frame::lower(machine, backend.frames(), &mut function)
+                .map_err(|error| Error::in_symbol(&symbols[function.symbol()], error, None))?;
+            stages.after_mir("frame", &function, Stage::FrameLowered)?;
+            Ok((function, frame, variables))
+        })
+        .then(|(mut function, frame, variables)| {
+            machopt::arrange(machine, backend.branches(), backend.tuning(), &mut function);
+            stages.after_mir("arrange", &function, Stage::FrameLowered)?;
+            Ok((function, frame, variables))
+        })
 }
 
-/// Compiles a function until all that it lacks is its place in a section.
+/// Compiles functions until all that they lack is their place in a section.
 pub(crate) fn finish(
     compiler: &Compiler,
-    function: Function,
+    batch: Batch<Function>,
     symbols: &Symbols,
-) -> Result<Compiled, Error> {
-    let context = context(compiler, &function, symbols);
-    let (debug_entry, bindings) = (function.debug_entry(), function.bindings().to_vec());
-    let stack_alignment = compiler.target.data_layout().stack_alignment();
-    let slots = function.slots().map(|(slot, data)| (slot, data.align));
-    let alignments = slots.filter(|(_, align)| align.bytes() > stack_alignment).collect();
-    let (mut function, frame) = compile(compiler, function, symbols)?;
-    let named = assembly::prepare(compiler, context, &mut function, symbols)?;
-    let (backend, mut stages) = (compiler.target.backend(), Stages::new(compiler, symbols));
-    let code = Code::new(backend.machine(), backend.branches(), function);
-    stages.after("delay_slots");
-    Ok(Compiled { code, frame, named, debug_entry, bindings, alignments })
+) -> Batch<Compiled> {
+    compile(compiler, batch, symbols).then(|(mut function, frame, variables)| {
+        let context = context(compiler, &variables, symbols);
+        let named = assembly::prepare(compiler, context, &mut function, symbols)?;
+        let (backend, mut stages) = (compiler.target.backend(), Stages::new(compiler, symbols));
+        let code = Code::new(backend.machine(), backend.branches(), function);
+        stages.after("delay_slots");
+        Ok(Compiled { code, frame, named, variables })
+    })
 }
 
 /// The tracing and the checks between stages, which do nothing unless the compiler asks for them.

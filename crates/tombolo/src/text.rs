@@ -14,7 +14,7 @@ use tombolo_mir::Constant;
 use tombolo_target::ByteOrder;
 
 use crate::object::section_of;
-use crate::pipeline::Compiled;
+use crate::pipeline::{Compiled, Variables};
 use crate::symbols::SymbolMap;
 use crate::{Compiler, Error, UnwindTables, assembly};
 
@@ -137,7 +137,8 @@ impl Surroundings for Text<'_, '_> {
     }
 
     fn start(&mut self, function: Symbol, out: &mut dyn Streamer) {
-        let Compiled { frame, debug_entry, bindings, alignments, .. } = self.functions[&function];
+        let Compiled { frame, variables, .. } = self.functions[&function];
+        let Variables { debug_entry, bindings, alignments } = variables;
         self.own_tables.into_iter().for_each(|tables| tables.start(frame, out));
         let place_of = |slot| {
             let place = SlotPlace::at(frame.slot_offset(slot)?.into());

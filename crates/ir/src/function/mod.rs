@@ -62,7 +62,7 @@ pub struct Function {
 #[derive(Clone, Debug, Default)]
 struct BlockData {
     params: SmallVec<[Value; 4]>,
-    insts: SmallVec<[Inst; 6]>,
+    insts: SmallVec<[Inst; 14]>,
     edges: SmallVec<[Edge; 2]>,
 }
 

@@ -93,7 +93,7 @@ impl Writer<'_, '_> {
             if let Some(label) = self.items[index as usize] {
                 self.out.place(label);
             }
-            match &plan.items[index as usize].content {
+            match &plan.item(index as usize).content {
                 Content::Plain { insts, .. } => {
                     let mut insts = code.insts[insts.start as usize..insts.end as usize].iter();
                     while let Some(inst) = insts.next() {
@@ -121,7 +121,7 @@ impl Writer<'_, '_> {
 
     fn create_labels(&mut self, plan: &Plan<'_>) {
         self.items.clear();
-        self.items.resize(plan.items.len(), None);
+        self.items.resize(plan.addresses.len(), None);
         self.entries.clear();
         for &(item, value) in &plan.unit.subroutines {
             self.items[item as usize] = self.values[value as usize].symbol();
@@ -204,23 +204,24 @@ impl Writer<'_, '_> {
 
     fn site(&mut self, plan: &Plan<'_>, index: usize, island: Option<&Island>) {
         let (code, site) = (plan.code, &plan.sites[index]);
+        let data = site.data();
         let mut links = Links {
             destinations: SmallVec::new(),
             literal: None,
             island,
-            inst: code.insts.get(site.data.inst as usize),
+            inst: code.insts.get(data.inst as usize),
             entry: self.entries[index],
-            slot: site.data.slot.map(|_| &code.insts[site.data.inst as usize + 1]),
+            slot: data.slot.map(|_| &code.insts[data.inst as usize + 1]),
         };
         let items = destinations(plan, site).iter().map(|&item| self.items[item as usize]);
         let labels = items.chain(site.via.map(|via| self.entries[via as usize]));
         links.destinations.extend(labels.map(|label| Expr::from(label.expect("a created label"))));
-        if let Goal::Constant(id) = site.data.goal {
+        if let Goal::Constant(id) = site.goal {
             links.literal = site.shape.literal.map(|_| self.literals[site.literal as usize]);
             links.destinations.push(self.values[plan.unit.constants[id.index()] as usize]);
         }
         links.inst.into_iter().for_each(|inst| self.describe(plan, inst, links.slot));
-        self.forms.write(code, &site.data, site.rank);
+        self.forms.write(code, &data, site.rank);
         self.form(plan, &links);
     }
 
@@ -331,8 +332,8 @@ impl Writer<'_, '_> {
 }
 
 /// The items that a site leads straight to.
-fn destinations<'a>(plan: &'a Plan<'_>, site: &'a SiteState) -> &'a [u32] {
-    match &site.data.goal {
+fn destinations<'a>(plan: &'a Plan<'_>, site: &'a SiteState<'_>) -> &'a [u32] {
+    match &site.goal {
         Goal::Item { to, .. } if site.via.is_none() => std::slice::from_ref(to),
         &Goal::Table(table) => &plan.code.tables[table as usize],
         _ => &[],

@@ -8,10 +8,10 @@
 use std::collections::BTreeSet;
 
 use super::EmitError;
-use super::plan::{Plan, SiteState};
-use super::shape::{ADDED_JUMP, Forms};
+use super::plan::{Plan, SiteState, stub};
+use super::shape::Forms;
 use super::sweep::Cursor;
-use crate::code::{Content, Goal, Item, SiteData};
+use crate::code::{Content, Goal, Item};
 
 /// The rounds in which branches may hop. After them, forms only grow.
 const HOPPING_ROUNDS: u32 = 10;
@@ -39,7 +39,7 @@ struct Barrier {
     stubs: Vec<u32>,
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
     /// Lays out the function from `cursor` on, until every branch within it reaches.
     pub(super) fn settle(
         &mut self,
@@ -61,9 +61,9 @@ impl Plan<'_> {
 
     /// The lowest and the highest address within the function that a site must reach.
     #[inline]
-    fn extent(&self, data: &SiteData) -> Option<(i64, i64)> {
+    fn extent(&self, site: &SiteState<'a>) -> Option<(i64, i64)> {
         let address = |item: &u32| self.addresses[*item as usize];
-        match data.goal {
+        match site.goal {
             Goal::Item { to, .. } => Some((address(&to), address(&to))),
             Goal::Table(table) => {
                 let table = &self.code.tables[table as usize];
@@ -74,13 +74,13 @@ impl Plan<'_> {
     }
 
     #[inline]
-    fn reaches(&self, site: &SiteState, margin: i64) -> bool {
+    fn reaches(&self, site: &SiteState<'a>, margin: i64) -> bool {
         let extent = match site.via {
             Some(via) => match self.entry_address(via) {
                 Some(address) => Some((address, address)),
                 None => return false,
             },
-            None => self.extent(&site.data),
+            None => self.extent(site),
         };
         extent.is_none_or(|extent| site.shape.reaches(self.address_of(site), extent, margin))
     }
@@ -92,17 +92,16 @@ impl Plan<'_> {
 
     fn mend(&mut self, forms: &mut Forms<'_>, round: u32) -> Result<(), EmitError> {
         let margin = margin(round);
-        let is_placed = |site: &SiteState| site.data.inst != ADDED_JUMP || site.users > 0;
         let mut missed: Vec<u32> = (0..self.sites.len() as u32)
             .filter(|&index| {
                 let site = &self.sites[index as usize];
-                is_placed(site) && !self.reaches(site, margin)
+                site.is_placed() && !self.reaches(site, margin)
             })
             .collect();
         // Those nearest to their destination come first, so that the others can hop through them.
         missed.sort_by_cached_key(|&index| {
             let site = &self.sites[index as usize];
-            self.extent(&site.data).map(|(to, _)| to.abs_diff(self.address_of(site)))
+            self.extent(site).map(|(to, _)| to.abs_diff(self.address_of(site)))
         });
         let may_hop = round < HOPPING_ROUNDS;
         let mut entries = if may_hop { self.entries(&missed) } else { Entries::new() };
@@ -112,19 +111,19 @@ impl Plan<'_> {
             if let Some(via) = self.sites[index as usize].via.take() {
                 self.sites[via as usize].users -= 1;
             }
-            let site = self.sites[index as usize];
+            let site = self.sites[index as usize].clone();
             if !self.reaches(&site, margin) {
                 let mut via = None;
                 if may_hop && self.wants_to_hop(&site) {
                     via = self.near_entry(forms, &site, &entries);
-                    if via.is_none() && site.data.probability < 1.0 {
+                    if via.is_none() && site.data().probability < 1.0 {
                         via = self.add_stub(forms, &site, &mut barriers)?;
                         entries.extend(via.and_then(|stub| self.as_entry(stub)));
                     }
                 }
                 match via {
                     Some(via) => self.sites[via as usize].users += 1,
-                    None => self.widen(forms, index as usize, self.extent(&site.data), margin)?,
+                    None => self.widen(forms, index as usize, self.extent(&site), margin)?,
                 }
                 self.sites[index as usize].via = via;
             }
@@ -136,38 +135,41 @@ impl Plan<'_> {
 
     /// A hop costs a taken branch more when it is made. A long conditional form costs one when the
     /// branch is *not* taken.
-    fn wants_to_hop(&self, site: &SiteState) -> bool {
+    fn wants_to_hop(&self, site: &SiteState<'a>) -> bool {
         site.users == 0
-            && matches!(site.data.goal, Goal::Item { .. })
-            && (self.code.is_small || site.data.probability <= 0.5)
+            && matches!(site.goal, Goal::Item { .. })
+            && (self.code.is_small || site.data().probability <= 0.5)
     }
 
     fn as_entry(&self, index: u32) -> Option<(u32, i64, u32)> {
-        let Goal::Item { meant, .. } = self.sites[index as usize].data.goal else { return None };
+        let Goal::Item { meant, .. } = self.sites[index as usize].goal else { return None };
         Some((meant, self.entry_address(index)?, index))
     }
 
     /// The sound sites that lead where any of `missed` does.
     fn entries(&self, missed: &[u32]) -> Entries {
-        let mut is_wanted = vec![false; self.items.len()];
+        let mut is_wanted = vec![false; self.addresses.len()];
         let mut is_sound = vec![true; self.sites.len()];
         for &index in missed {
             is_sound[index as usize] = false;
-            if let Goal::Item { to, .. } = self.sites[index as usize].data.goal {
+            if let Goal::Item { to, .. } = self.sites[index as usize].goal {
                 is_wanted[to as usize] = true;
             }
         }
         (self.sites.iter().zip(0..))
-            .filter(|&(site, index)| {
-                is_sound[index as usize] && (site.data.inst != ADDED_JUMP || site.users > 0)
-            })
+            .filter(|&(site, index)| is_sound[index as usize] && site.is_placed())
             .filter_map(|(_, index)| self.as_entry(index))
             .filter(|entry| is_wanted[entry.0 as usize])
             .collect()
     }
 
-    fn near_entry(&self, forms: &Forms<'_>, site: &SiteState, entries: &Entries) -> Option<u32> {
-        let Goal::Item { to, .. } = site.data.goal else { return None };
+    fn near_entry(
+        &self,
+        forms: &Forms<'_>,
+        site: &SiteState<'a>,
+        entries: &Entries,
+    ) -> Option<u32> {
+        let Goal::Item { to, .. } = site.goal else { return None };
         let (code, here) = (self.code, self.address_of(site));
         let before = entries.range((to, i64::MIN, 0)..(to, here, 0)).rev().take(HOP_TRIES);
         let after = entries.range((to, here, 0)..(to, i64::MAX, 0)).take(HOP_TRIES);
@@ -175,8 +177,8 @@ impl Plan<'_> {
             let other = &self.sites[index as usize];
             let is_conditional = other.shape.entry.is_some_and(|entry| entry.is_conditional);
             let tests_the_same = || {
-                !site.data.slot_changes_condition
-                    && forms.inst(code, &site.data) == forms.inst(code, &other.data)
+                !site.origin.slot_changes_condition
+                    && forms.inst(code, &site.data()) == forms.inst(code, &other.data())
             };
             site.shape.can_hop(here, address)
                 && (!is_conditional || tests_the_same())
@@ -189,7 +191,7 @@ impl Plan<'_> {
     fn barriers(&self) -> Vec<Barrier> {
         let mut barriers = Vec::<Barrier>::new();
         for (position, &index) in self.order.iter().enumerate() {
-            let (item, address) = (&self.items[index as usize], self.addresses[index as usize]);
+            let (item, address) = (self.item(index as usize), self.addresses[index as usize]);
             if item.is_barrier {
                 let end = address + self.size_at(item, address);
                 barriers.push(Barrier { end, position, stubs: Vec::new() });
@@ -202,10 +204,10 @@ impl Plan<'_> {
     fn add_stub(
         &mut self,
         forms: &mut Forms<'_>,
-        site: &SiteState,
+        site: &SiteState<'a>,
         barriers: &mut [Barrier],
     ) -> Result<Option<u32>, EmitError> {
-        let Goal::Item { to, .. } = site.data.goal else { return Ok(None) };
+        let Goal::Item { to, .. } = site.goal else { return Ok(None) };
         let here = self.address_of(site);
         let next = barriers.partition_point(|barrier| barrier.end <= here);
         let around = next.saturating_sub(1)..barriers.len().min(next + 1);
@@ -214,15 +216,13 @@ impl Plan<'_> {
             .min_by_key(|barrier| barrier.end.abs_diff(here));
         let Some(barrier) = nearest else { return Ok(None) };
 
-        let (item, index) = (self.items.len() as u32, self.sites.len() as u32);
-        let goal = Goal::Item { to, meant: to };
-        let data =
-            SiteData { item, inst: ADDED_JUMP, slot: None, goal, probability: 1.0, ..site.data };
+        let (item, index) = (self.addresses.len() as u32, self.sites.len() as u32);
+        let data = stub(site.origin, item, Goal::Item { to, meant: to });
         let destination = self.addresses[to as usize];
-        self.add_site(forms, data, |shape| {
+        self.add_site(forms, site.origin, &data, |shape| {
             shape.reaches(barrier.end, (destination, destination), 0)
         })?;
-        self.items.push(Item { content: Content::Site(index), frequency: 0.0, is_barrier: true });
+        self.stubs.push(Item { content: Content::Site(index), frequency: 0.0, is_barrier: true });
         self.addresses.push(barrier.end);
         barrier.stubs.push(item);
         barrier.end += self.sites[index as usize].shape.max_size();
@@ -231,11 +231,11 @@ impl Plan<'_> {
 
     /// Puts the new stubs into the order, and drops those that nothing enters any more.
     fn reorder(&mut self, barriers: &[Barrier]) {
-        if self.items.len() == self.code.items.len() {
+        if self.stubs.is_empty() {
             return;
         }
         let mut barriers = barriers.iter().peekable();
-        let mut order = Vec::with_capacity(self.items.len());
+        let mut order = Vec::with_capacity(self.addresses.len());
         for (position, &index) in self.order.iter().enumerate() {
             order.push(index);
             order.extend(
@@ -243,13 +243,12 @@ impl Plan<'_> {
             );
         }
         order.retain(|&index| {
-            let Content::Site(site) = self.items[index as usize].content else { return true };
+            let Content::Site(site) = self.item(index as usize).content else { return true };
             let site = &mut self.sites[site as usize];
-            let is_dropped = site.data.inst == ADDED_JUMP && site.users == 0;
-            if is_dropped {
-                site.data.goal = Goal::Nothing;
+            if !site.is_placed() {
+                site.goal = Goal::Nothing;
             }
-            !is_dropped
+            site.is_placed()
         });
         self.order = order;
     }
@@ -262,16 +261,16 @@ impl Plan<'_> {
         extent: Option<(i64, i64)>,
         margin: i64,
     ) -> Result<(), EmitError> {
-        let site = self.sites[index];
-        let here = self.address_of(&site);
+        let (data, rank) = (self.sites[index].data(), self.sites[index].rank);
+        let here = self.address_of(&self.sites[index]);
         let with = |forms: &mut Forms<'_>, margin| {
-            self.first_form(forms, &site.data, site.rank, |shape| {
+            self.first_form(forms, &data, rank, |shape| {
                 extent.is_none_or(|extent| shape.reaches(here, extent, margin))
             })
         };
         let found = with(forms, margin).or_else(|| with(forms, 0));
         (self.sites[index].rank, self.sites[index].shape) =
-            found.ok_or_else(|| self.no_form(forms, &site.data))?;
+            found.ok_or_else(|| self.no_form(forms, &data))?;
         Ok(())
     }
 

@@ -1,5 +1,9 @@
 //! Measures the target's forms: how large each is, and how far it reaches.
 
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tombolo_mc::{Modifier, Width};
 use tombolo_mir::{Inst, Machine, pseudo};
@@ -22,15 +26,24 @@ pub(super) struct Field {
     is_padded: bool,
 }
 
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.row, other.row)
+            && (self.offset, self.is_padded) == (other.offset, other.is_padded)
+    }
+}
+
+impl Eq for Field {}
+
 /// Where other branches to the same destination may enter a form.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Entry {
     pub(super) offset: u16,
     pub(super) is_conditional: bool,
 }
 
 /// What layout needs to know of a form.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Shape {
     /// The size without padding.
     size: u32,
@@ -46,6 +59,14 @@ pub(super) struct Shape {
     /// If the literal is a distance: the offset that it is measured from, before any padding.
     pub(super) origin: Option<u16>,
     pub(super) entry: Option<Entry>,
+}
+
+/// By as few fields as tell most shapes apart.
+impl Hash for Shape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let reach = |field: Field| field.row.reach().max();
+        (self.size, self.destination.or(self.literal.map(|it| it.0)).map(reach)).hash(state);
+    }
 }
 
 impl Shape {
@@ -110,6 +131,7 @@ pub(super) struct Forms<'a> {
     /// The form that was last asked for.
     pub(super) form: Form,
     jump: Inst,
+    shapes: FxHashSet<Rc<Shape>>,
     pub(super) alignment: u32,
     /// The size of the jump around a pool.
     pub(super) jump_size: i64,
@@ -125,6 +147,7 @@ impl<'a> Forms<'a> {
             relaxation,
             form: Form::default(),
             jump,
+            shapes: FxHashSet::default(),
             alignment,
             jump_size: 0,
             jump_reach: 0,
@@ -193,6 +216,15 @@ impl<'a> Forms<'a> {
                 _ => 1,
             };
             self.measure(slot_size, destinations, site.slot == Some(SlotSource::Before))
+        })
+    }
+
+    /// The one copy of `shape`. A section has many sites and few shapes.
+    pub(super) fn share(&mut self, shape: Shape) -> Rc<Shape> {
+        self.shapes.get(&shape).cloned().unwrap_or_else(|| {
+            let shared = Rc::new(shape);
+            self.shapes.insert(Rc::clone(&shared));
+            shared
         })
     }
 

@@ -4,6 +4,8 @@
 //! barrier that it reaches. If there is none, a jump leads around the pool: before a loop rather
 //! than within it, or else as late as possible.
 
+use std::rc::Rc;
+
 use super::plan::{Island, Plan, Shelter, align};
 use super::pool::{Contents, NEVER, Pool};
 use super::shape::Forms;
@@ -26,7 +28,7 @@ impl Plan<'_> {
     /// At most how far the first barrier lies from the end of the previous function.
     pub(super) fn first_stretch(&self) -> i64 {
         let mut size = i64::from(self.unit.alignment) - 1;
-        for item in self.order.iter().map(|&index| &self.items[index as usize]) {
+        for item in self.order.iter().map(|&index| self.item(index as usize)) {
             size += self.pressure(item);
             if item.is_barrier {
                 break;
@@ -53,7 +55,7 @@ impl Plan<'_> {
     pub(super) fn sweep(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, ahead: Option<i64>) {
         for island in self.islands.drain(..) {
             if let Shelter::Table(site) = island.shelter {
-                self.sites[site as usize].shape.inner_pool = 0;
+                Rc::make_mut(&mut self.sites[site as usize].shape).inner_pool = 0;
             }
         }
         self.literals.clear();
@@ -78,8 +80,8 @@ impl Plan<'_> {
                 }
             }
             self.addresses[index] = cursor.address;
-            cursor.address += self.size_at(&self.items[index], cursor.address);
-            after_barrier = self.items[index].is_barrier;
+            cursor.address += self.size_at(self.item(index), cursor.address);
+            after_barrier = self.item(index).is_barrier;
         }
         self.place_due(forms, cursor, self.order.len(), ahead.unwrap_or(NEVER));
     }
@@ -88,7 +90,7 @@ impl Plan<'_> {
     /// runs no more often than `frequency`. Counting stops once it passes the pool's deadline.
     fn stretch(&self, position: usize, cursor: &Cursor, frequency: f32) -> i64 {
         let mut size = 0;
-        for item in self.order[position..].iter().map(|&index| &self.items[index as usize]) {
+        for item in self.order[position..].iter().map(|&index| self.item(index as usize)) {
             if item.frequency < frequency {
                 break;
             }
@@ -105,7 +107,7 @@ impl Plan<'_> {
     /// Whether much hotter code starts at `position`, within which the pool would fall due.
     #[inline]
     fn enters_long_loop(&self, forms: &Forms<'_>, cursor: &Cursor, position: usize) -> bool {
-        let frequency = |position: usize| self.items[self.order[position] as usize].frequency;
+        let frequency = |position: usize| self.item(self.order[position] as usize).frequency;
         let hot = HOTTER * frequency(position - 1);
         frequency(position) > hot
             && !self.code.is_small
@@ -116,11 +118,11 @@ impl Plan<'_> {
     /// Requests an item's literal. Fails if the pool cannot wait until after the item.
     #[inline]
     fn admit(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, index: usize) -> bool {
-        let item = &self.items[index];
+        let item = self.item(index);
         let start = cursor.address + self.size_at(item, cursor.address) + forms.jump_size;
         if let Content::Site(site) = item.content
             && let site = &mut self.sites[site as usize]
-            && let (Some((field, width)), Goal::Constant(id)) = (site.shape.literal, site.data.goal)
+            && let (Some((field, width)), Goal::Constant(id)) = (site.shape.literal, site.goal)
         {
             let span = site.shape.span(field, cursor.address);
             let contents = Contents {
@@ -145,7 +147,7 @@ impl Plan<'_> {
 
     /// Places the pool between the item at `position` and its table, if it has one and they fit.
     fn place_within(&mut self, forms: &Forms<'_>, cursor: &mut Cursor, position: usize) -> bool {
-        let (item, start) = (&self.items[self.order[position] as usize], cursor.address);
+        let (item, start) = (self.item(self.order[position] as usize), cursor.address);
         let (Content::Site(site), true) = (&item.content, item.is_barrier) else { return false };
         let (site, shape) = (*site, &self.sites[*site as usize].shape);
         let offset =
@@ -155,7 +157,8 @@ impl Plan<'_> {
         };
         cursor.address += offset;
         self.place(forms, cursor, position, Shelter::Table(site), NEVER);
-        self.sites[site as usize].shape.inner_pool = (cursor.address - start - offset) as u32;
+        Rc::make_mut(&mut self.sites[site as usize].shape).inner_pool =
+            (cursor.address - start - offset) as u32;
         cursor.address = start;
         true
     }

@@ -89,9 +89,9 @@ impl Parser<'_> {
         if line.eat("->") {
             let edges = line.list(|line| self.edge(line))?;
             let share = even_share(edges.len());
-            self.function[block].set_edges(edges.into_iter().map(|(edge, probability)| Edge {
-                probability: probability.unwrap_or(share),
-                ..edge
+            self.function[block].set_edges(edges.into_iter().map(|(mut edge, probability)| {
+                edge.probability = probability.unwrap_or(share);
+                edge
             }));
         }
         line.end()
@@ -108,7 +108,7 @@ impl Parser<'_> {
     fn edge(&mut self, line: &mut Cursor<'_>) -> Result<(Edge, Option<f32>)> {
         let target = line.numbered("block").ok_or_else(|| line.expected("a block"))?;
         let mut edge = Edge::new(Block::new(target), 0.0);
-        edge.args = self.vregs(line)?;
+        edge.set_args(self.vregs(line)?);
         let probability = line.is_at_number().then(|| line.number("a probability")).transpose()?;
         if line.eat("@") {
             edge.label = Some(self.module.declare(&line.name()?));

@@ -208,7 +208,7 @@ impl Printer<'_> {
     fn edge(self, edge: &Edge, probability: Option<f32>) -> impl Display {
         from_fn(move |f| {
             write!(f, "{}", edge.target)?;
-            write_list(f, ["(", ", ", ")"], edge.args.iter().map(|&arg| self.register(arg)))?;
+            write_list(f, ["(", ", ", ")"], edge.args().iter().map(|&arg| self.register(arg)))?;
             probability.iter().try_for_each(|probability| write!(f, " {probability}"))?;
             edge.label.iter().try_for_each(|&label| write!(f, " {}", self.symbol(label)))
         })

@@ -67,7 +67,7 @@ impl Verifier<'_> {
     }
 
     fn edge(&self, edge: &Edge) -> Check {
-        let Edge { target, args, probability, .. } = edge;
+        let (Edge { target, probability, .. }, args) = (edge, edge.args());
         require!(target.index() < self.function.blocks().len(), "there is no {target}");
         require!(target.index() != 0, "an edge leads to the entry");
         require!(

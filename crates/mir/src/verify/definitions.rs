@@ -47,7 +47,7 @@ impl Verifier<'_> {
                 self.in_inst(block, index, inputs.try_for_each(|it| read(it, (block, index))))?;
             }
             let end = data.insts.len();
-            let mut args = data.edges().iter().flat_map(|edge| &edge.args);
+            let mut args = data.edges().iter().flat_map(|edge| edge.args());
             self.in_inst(block, end - 1, args.try_for_each(|&it| read(it, (block, end))))?;
         }
         Ok(())

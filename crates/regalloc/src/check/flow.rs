@@ -45,7 +45,7 @@ impl Checker<'_> {
     }
 
     fn pass_arguments(&self, edge: &Edge, state: &mut State) {
-        let params = self.before[edge.target].params.iter().zip(&edge.args);
+        let params = self.before[edge.target].params.iter().zip(edge.args());
         // A parameter that is only another name for its argument needs no binding.
         let own = params.filter(|&(&param, _)| self.values.of(param) == Value(param));
         let pairs: Vec<_> = own.map(|(&param, &arg)| (Value(param), self.values.of(arg))).collect();

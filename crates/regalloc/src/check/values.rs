@@ -56,7 +56,7 @@ impl<'a> Values<'a> {
             // The parameters of a block that one edge leads to are copies of its arguments.
             let edges = function[block].edges().iter();
             for edge in edges.filter(|edge| cfg.predecessors(edge.target).len() == 1) {
-                for (param, &arg) in function[edge.target].params.iter().zip(&edge.args) {
+                for (param, &arg) in function[edge.target].params.iter().zip(edge.args()) {
                     values.of_vreg[param.index()] = values.of(arg);
                 }
             }

@@ -62,7 +62,7 @@ impl Plan {
                 data.insts = merged;
             }
             data.params = Vec::new();
-            data.edges_mut().iter_mut().for_each(|edge| edge.args = Vec::new());
+            data.edges_mut().iter_mut().for_each(|edge| edge.set_args([]));
             start = end + 1;
         }
         for ((block, index), mut moves) in self.edge_moves {

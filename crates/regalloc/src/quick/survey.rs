@@ -45,7 +45,7 @@ pub(super) fn values(function: &Function) -> Vec<Value> {
             }
             now += 1;
         }
-        for &arg in data.edges().iter().flat_map(|edge| &edge.args) {
+        for &arg in data.edges().iter().flat_map(|edge| edge.args()) {
             meet(&mut values, arg, block).last_use = now;
         }
         now += 1;

@@ -14,11 +14,13 @@ pub(super) fn plan(machine: &Machine, function: &Function) -> Option<Plan> {
         let data = &function[block];
         data.insts.iter().try_for_each(|inst| registers.instruction(inst))?;
         // No store could follow it.
-        let is_output = |(_, _, operand): (_, _, RegOperand)| operand.effect != Effect::Use;
-        if virtual_operands(data.terminator()).any(is_output) {
+        let needs_store = |(_, vreg, operand): (_, VReg, RegOperand)| {
+            operand.effect != Effect::Use && registers.values[vreg.index()].is_global
+        };
+        if virtual_operands(data.terminator()).any(needs_store) {
             return None;
         }
-        for (edge, index) in data.edges().iter().zip(0..).filter(|it| !it.0.args.is_empty()) {
+        for (edge, index) in data.edges().iter().zip(0..).filter(|it| !it.0.args().is_empty()) {
             let moves = registers.pass_arguments(edge)?;
             registers.plan.edge_moves.push(((block, index), moves));
         }
@@ -181,7 +183,7 @@ impl Registers<'_> {
     /// register that holds a value, so each of a block's edges starts from the same state.
     fn pass_arguments(&mut self, edge: &Edge) -> Option<Vec<Inst>> {
         let (mut early, mut moves) = (Vec::new(), Vec::new());
-        for (&arg, &param) in edge.args.iter().zip(&self.function[edge.target].params) {
+        for (&arg, &param) in edge.args().iter().zip(&self.function[edge.target].params) {
             if arg == param || self.values[param.index()].last_use == 0 {
                 continue;
             }

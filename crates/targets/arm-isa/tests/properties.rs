@@ -51,6 +51,18 @@ fn every_row_survives_decoding_and_printing() {
 }
 
 #[test]
+fn an_instruction_that_ends_with_a_comma_is_refused() {
+    let mut random = Rng::with_seed(1);
+    for op in instructions() {
+        let text = random_instruction(op, &mut random).display(&ARM, ADDRESS).to_string();
+        for (comma, _) in text.match_indices(',') {
+            let cut = &text[..=comma];
+            assert!(Assembler::new(&ARM).instruction(cut, ADDRESS).is_err(), "{cut}");
+        }
+    }
+}
+
+#[test]
 fn every_row_but_an_alias_is_decoded_from_some_word() {
     let mut random = Rng::with_seed(2);
     let hidden = instructions().filter(|&op| !opcode::row(op).has(Flags::ALIAS)).filter(|&op| {

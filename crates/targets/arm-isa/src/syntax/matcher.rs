@@ -95,6 +95,7 @@ impl<'m, 'r, 't, 'a> Matcher<'m, 'r, 't, 'a> {
                         || self.inst.operands().iter().find_map(|operand| operand.as_reg());
                     if self.is_short
                         && operand.class().is_some()
+                        && syntax[length..].starts_with(',')
                         && let Some(destination) = earlier()
                     {
                         self.inst.push(destination);
