@@ -1,8 +1,8 @@
 //! `cargo xtask debugger`: gdb understands our programs, and LLVM finds no fault in our DWARF.
 //!
-//! `data/debugger/NAME.gdb` is a session with `NAME.c`. `STOP(x)` is the line marked `stop: x`,
+//! `data/debugger/NAME.gdb` is a script for `NAME.c`. `STOP(x)` is the line marked `stop: x`,
 //! and the `#:` lines after a command are parts of what it must print, in order. GCC's build goes
-//! through the same session, so that what is expected does not rest on us.
+//! through the same script, so that what is expected does not rest on us.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -43,19 +43,19 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let libraries = libraries::select(&arguments.libraries)?;
     let tombolo = arguments.selection.binary.tombolo("quick")?;
     let builds = arguments.selection.builds(&tombolo, &["sh4-linux-gnu", "sh2eb-elf"])?;
-    let mut sessions = Vec::new();
+    let mut scripts = Vec::new();
     for build in
         builds.iter().filter(|it| it.target.is_linux() && it.target.family != Family::Hexagon)
     {
-        sessions.push((build, "frames"));
-        sessions.extend((build.level == Level::O0).then_some((build, "variables")));
+        scripts.push((build, "frames"));
+        scripts.extend((build.level == Level::O0).then_some((build, "variables")));
     }
-    let report = Report::new(3 * sessions.len() + builds.len() * libraries.len())?;
-    for (build, name) in sessions {
+    let report = Report::new(3 * scripts.len() + builds.len() * libraries.len())?;
+    for (build, name) in scripts {
         let gcc = Build::gcc(&build.target, build.level)?;
-        report.record(format_args!("{name} (GCC, {build})"), session(&gcc, name, Route::Gcc));
-        report.record(format_args!("{name} ({build})"), session(build, name, Route::Object));
-        report.record(format_args!("{name} ({build}, GNU as)"), session(build, name, Route::Text));
+        report.record(format_args!("{name} (GCC, {build})"), debug(&gcc, name, Route::Gcc));
+        report.record(format_args!("{name} ({build})"), debug(build, name, Route::Object));
+        report.record(format_args!("{name} ({build}, GNU as)"), debug(build, name, Route::Text));
     }
     for (build, library) in builds.iter().flat_map(|it| libraries.iter().map(move |to| (it, to))) {
         let result = (|| {
@@ -100,7 +100,7 @@ fn verify(executable: &Path, units: &[Unit]) -> Result<()> {
     Ok(())
 }
 
-fn session(build: &Build, name: &str, route: Route) -> Result<()> {
+fn debug(build: &Build, name: &str, route: Route) -> Result<()> {
     let (cache, folder) = (Cache::shared()?, build.folder("debugger", name)?);
     let source = workspace::data("debugger").join(name).with_extension("c");
     let object = build.object(&cache, &Unit::new(source.clone(), ["-g"]), &folder)?;

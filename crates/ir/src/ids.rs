@@ -1,5 +1,8 @@
 //! Dense 32-bit ids. Facts about them live in tables indexed by the id.
 
+/// For Tombolo's own crates.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
         $(#[$doc])*

@@ -43,7 +43,7 @@ pub struct Site<'a> {
     /// The units that this instruction reads.
     pub slot_reads: RegSet,
     /// The units that a form may overwrite on its way to the destination, once the slot has read
-    /// its inputs.
+    /// its inputs. There may be none.
     pub dead: RegSet,
     /// Whether bytes matter more than cycles.
     pub is_small: bool,

@@ -8,7 +8,7 @@ use tombolo_mc::{Expr, ObjectStreamer, Streamer, TextStreamer};
 use tombolo_mir::{Constant, Function, Inst, Operand, Stage, Symbol, verify};
 use tombolo_target::{Opcode, Reg, RegSet};
 use tombolo_testkit::filetest::{Case, Outcome};
-use tombolo_testkit::toy::opcode::{LOAD, NOP, RET, STORE};
+use tombolo_testkit::toy::opcode::{LOAD, MOV_IMM, NOP, RET, STORE};
 use tombolo_testkit::toy::pseudo::{CALL, TAIL_CALL};
 use tombolo_testkit::toy::{self, Toy, reg};
 use tombolo_testkit::{filetest, random_function, seeds};
@@ -150,5 +150,36 @@ fn every_field_of_a_random_function_reaches() {
         let mut object = ObjectStreamer::new(&Toy);
         emit(&Toy, vec![function], &Module::new(), &mut object);
         assert_eq!(object.finish().err(), None, "seed {seed}");
+    }
+}
+
+/// A search for the reader gives up after some steps, and the answer must be the same then.
+#[test]
+fn a_lone_instruction_stays_below_its_branch_if_a_distant_reader_minds() {
+    let machine = toy::machine();
+    for distance in [1, 1000] {
+        for (result, moves_up) in [("[r3]", false), ("[r0]", true)] {
+            let between = "STORE r1, r2, 0\n".repeat(distance);
+            let text = format!(
+                "func @f small {{
+                block0:
+                    TEST r1
+                    IF_SET taken -> block1, block2
+                block1:
+                    MOV_IMM =r3, 1
+                    JUMP -> block3
+                block2:
+                    {between} JUMP -> block3
+                block3:
+                    RET {result}
+                }}"
+            );
+            let mut module = Module::new();
+            let mut function =
+                tombolo_mir::text::parse(&text, &machine, &mut module).unwrap().remove(0);
+            tombolo_machopt::arrange(&machine, &Toy, &Toy, &mut function);
+            let entry = &function[tombolo_mir::Block::new(0)].insts;
+            assert_eq!(entry.iter().any(|inst| inst.opcode() == MOV_IMM), moves_up, "{distance}");
+        }
     }
 }

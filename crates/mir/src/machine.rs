@@ -28,7 +28,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// The tables of `target`, with the rows of its own [pseudo-instructions](pseudo::of_target).
+    /// The tables of `target`, with the rows of its own [pseudo-instructions](crate::pseudos).
     pub fn new(target: &dyn TargetDescription, pseudos: &'static [Row]) -> Self {
         let mut pages = [&[][..]; PAGE_COUNT];
         pages.iter_mut().zip(target.rows().chunks(PAGE_SIZE)).for_each(|(page, rows)| *page = rows);

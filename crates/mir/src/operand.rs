@@ -4,30 +4,7 @@ use tombolo_target::Reg;
 
 use crate::{Block, Slot};
 
-macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(u32);
-        cranelift_entity::entity_impl!($name, $prefix);
-
-        impl $name {
-            /// The id with this index.
-            #[inline]
-            pub fn new(index: usize) -> Self {
-                cranelift_entity::EntityRef::new(index)
-            }
-
-            /// The index, for a table of one's own.
-            #[inline]
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
-
-ids! {
+tombolo_ir::ids! {
     /// A virtual register.
     VReg "v";
     /// A [`Constant`](crate::Constant) of a function. Equal constants have equal ids.

@@ -24,6 +24,57 @@ pub const fn of_target(index: u16) -> Opcode {
     Opcode::new(FIRST_OF_TARGET as u16 + index)
 }
 
+/// Declares an opcode for each of a target's own pseudo-instructions, and `ROWS`, the table of them.
+///
+/// After its name, each may have `[writes <- reads]`, the registers that it touches without
+/// operands, for which a `const fn units` must be in scope. Then come its flags, perhaps its
+/// explicit operands in parentheses, and calls of [`Row`]'s methods.
+///
+/// ```
+/// use tombolo_target::{Flags, Reg, RegSet, TimingClass};
+///
+/// const LINK: Reg = Reg::new(1);
+/// const fn units(reg: Reg) -> RegSet {
+///     RegSet::unit(reg.index())
+/// }
+///
+/// tombolo_mir::pseudos! {
+///     /// `output, constant`: loads a literal.
+///     CONSTANT PC_RELATIVE .with_timing(TimingClass::new(1));
+///     /// `callee constant, …`: a call by name.
+///     CALL [LINK <-] CALL;
+/// }
+/// assert!(ROWS[1].has(Flags::CALL) && ROWS[1].implicit_writes() == units(LINK));
+/// ```
+#[macro_export]
+macro_rules! pseudos {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident $([$($write:ident)* <- $($read:ident)*])? $($flag:ident)*
+        $(($($operand:expr),*))? $(.$method:ident($($argument:expr),*))*;
+    )*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum PseudoIndex { $($name),* }
+
+        $(
+            $(#[$doc])*
+            pub(crate) const $name: ::tombolo_target::Opcode =
+                $crate::pseudo::of_target(PseudoIndex::$name as u16);
+        )*
+
+        /// The rows of the pseudo-instructions.
+        pub const ROWS: &[::tombolo_target::Row] = &[$(
+            ::tombolo_target::Row::new(stringify!($name), "", &[$($($operand),*)?])
+                .with_flags(::tombolo_target::Flags::NONE$(.union(::tombolo_target::Flags::$flag))*)
+                $(.with_implicit(
+                    ::tombolo_target::RegSet::EMPTY$(.union(units($read)))*,
+                    ::tombolo_target::RegSet::EMPTY$(.union(units($write)))*,
+                ))?
+                $(.$method($($argument),*))*
+        ),*];
+    };
+}
+
 macro_rules! shared {
     ($($(#[$doc:meta])* $name:ident $flags:expr;)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]

@@ -7,7 +7,7 @@ use tombolo_target::{
     TargetDescription,
 };
 
-use crate::{Rv32, opcode, reg};
+use crate::{Rv32, fixup, opcode, reg};
 
 impl TargetDescription for Rv32 {
     fn name(&self) -> &'static str {
@@ -31,7 +31,7 @@ impl TargetDescription for Rv32 {
     }
 
     fn fixups(&self) -> &'static [FixupRow] {
-        opcode::FIXUPS
+        fixup::ROWS
     }
 
     fn reserved(&self) -> RegSet {
@@ -82,8 +82,8 @@ impl Relocations for Rv32 {
         let number = match kind {
             RelocationKind::Absolute(Width::Bits32) => R_RISCV_32,
             RelocationKind::Relative(Width::Bits32) => R_RISCV_32_PCREL,
-            RelocationKind::Operand(opcode::UPPER) => R_RISCV_HI20,
-            RelocationKind::Operand(opcode::LOWER) => R_RISCV_LO12_I,
+            RelocationKind::Operand(fixup::UPPER) => R_RISCV_HI20,
+            RelocationKind::Operand(fixup::LOWER) => R_RISCV_LO12_I,
             _ => return None,
         };
         Some(ElfRelocation::new(number, addend))

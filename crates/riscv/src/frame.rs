@@ -6,6 +6,7 @@ use tombolo_target::{ImmediateRange, Reg, RegSet};
 
 use crate::Rv32;
 use crate::opcode::*;
+use crate::pseudo::*;
 use crate::reg::{FP, RA, SCRATCH, SP};
 
 impl FrameLowering for Rv32 {

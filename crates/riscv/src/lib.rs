@@ -16,8 +16,10 @@
 
 mod convention;
 mod description;
+mod fixup;
 mod frame;
 mod opcode;
+mod pseudo;
 mod reg;
 mod relax;
 mod select;
@@ -32,7 +34,7 @@ use tombolo_mir::Machine;
 
 /// The target, for [`tombolo::Compiler::new`].
 pub fn target() -> Target {
-    Target::from_backend(Parts { machine: Machine::new(&Rv32, opcode::PSEUDO_ROWS) })
+    Target::from_backend(Parts { machine: Machine::new(&Rv32, pseudo::ROWS) })
 }
 
 /// The processor has no options, so one empty type answers every stage.

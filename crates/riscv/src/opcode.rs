@@ -1,27 +1,12 @@
-//! The instructions that we emit, a row for each, and the pseudo-instructions.
+//! The instructions that we emit, a row for each.
 
-use tombolo_mir::pseudo::of_target;
-use tombolo_target::{
-    Coding, FixupKind, FixupRow, Flags, ImmediateRange, Opcode, OperandRow, RegSet, Role, Row,
-};
+use tombolo_target::{Coding, Flags, ImmediateRange, Opcode, OperandRow, RegSet, Role, Row};
 
+use crate::fixup::{FAR, LOWER, NEAR, UPPER};
 use crate::reg::{RA, WORD};
 
 /// The numbers that an immediate or a displacement holds.
 pub(crate) const SHORT: ImmediateRange = ImmediateRange::signed(12);
-
-// The kinds of field that hold an address, which index `FIXUPS`.
-pub(crate) const NEAR: FixupKind = FixupKind::new(0);
-pub(crate) const FAR: FixupKind = FixupKind::new(1);
-pub(crate) const UPPER: FixupKind = FixupKind::new(2);
-pub(crate) const LOWER: FixupKind = FixupKind::new(3);
-
-pub(crate) const FIXUPS: &[FixupRow] = &[
-    FixupRow::new("branch target", ImmediateRange::signed(12).scaled(2)),
-    FixupRow::new("jump target", ImmediateRange::signed(20).scaled(2)),
-    FixupRow::new("upper part of an address", ImmediateRange::unsigned(20)),
-    FixupRow::new("lower part of an address", SHORT),
-];
 
 /// A branch holds bit 11 of its distance first, and then bits 1 to 10 and 12.
 const BRANCH_BITS: Coding = Coding::new(
@@ -136,22 +121,6 @@ instructions! {
     JALR_LO  "jalr %lo({})({})"    0x0000_00e7 [LO RS1] CALL;
     RET      "ret"                 0x0000_8067 [] RETURN;
 }
-
-/// `output, constant`: a number or an address, in one or two instructions.
-pub(crate) const CONSTANT: Opcode = of_target(0);
-/// `callee constant, …`: a call by name.
-pub(crate) const CALL: Opcode = of_target(1);
-/// `callee constant, …`: the same as a jump, after the epilogue.
-pub(crate) const TAIL_CALL: Opcode = of_target(2);
-/// `table, offset`: takes the edge that is this many bytes into the table.
-pub(crate) const JUMP_TABLE: Opcode = of_target(3);
-
-pub(crate) const PSEUDO_ROWS: &[Row] = &[
-    Row::new("CONSTANT", "", &[]),
-    row(Row::new("CALL", "", &[]), Flags::CALL),
-    row(Row::new("TAIL_CALL", "", &[]), Flags::RETURN),
-    row(Row::new("JUMP_TABLE", "", &[]), Flags::BRANCH),
-];
 
 /// What `lui` and `addi` take to make a number between them.
 pub(crate) fn upper_and_lower(number: i64) -> (i32, i32) {

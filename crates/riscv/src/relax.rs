@@ -8,6 +8,7 @@ use tombolo_target::Opcode;
 
 use crate::Rv32;
 use crate::opcode::*;
+use crate::pseudo::*;
 use crate::reg::SCRATCH;
 
 /// The site's constant or destination, which the linker fills in.

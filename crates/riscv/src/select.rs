@@ -7,6 +7,7 @@ use tombolo_target::{ClassId, Opcode};
 
 use crate::Rv32;
 use crate::opcode::*;
+use crate::pseudo::{CALL, CONSTANT, JUMP_TABLE};
 use crate::reg::{RA, WORD, ZERO};
 
 impl InstructionSelector for Rv32 {

@@ -69,3 +69,29 @@ macro_rules! classes {
             &[$($crate::RegisterClass::new($name, &const { $members }, $spill_size)),*];
     };
 }
+
+/// Declares a [`FixupKind`](crate::FixupKind) for each kind of field, and `ROWS`, the table of them.
+///
+/// ```
+/// use tombolo_target::{FixupRow, ImmediateRange};
+///
+/// tombolo_target::fixups! {
+///     /// The target of a branch.
+///     pub BRANCH = FixupRow::new("branch target", ImmediateRange::signed(8));
+/// }
+/// assert_eq!(ROWS[BRANCH.index()].reach().max(), 127);
+/// ```
+#[macro_export]
+macro_rules! fixups {
+    ($($(#[$doc:meta])* $visibility:vis $kind:ident = $row:expr;)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum FixupIndex { $($kind),* }
+
+        $(
+            $(#[$doc])*
+            $visibility const $kind: $crate::FixupKind = $crate::FixupKind::new(FixupIndex::$kind as u8);
+        )*
+
+        pub(crate) static ROWS: &[$crate::FixupRow] = &[$($row),*];
+    };
+}

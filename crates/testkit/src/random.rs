@@ -246,7 +246,7 @@ impl Generator {
                 self.available.contains(&sibling) && self.function.class(sibling) == class;
             if is_usable && self.rng.u32(..4) != 0 { sibling } else { self.value(class) }
         });
-        let args = args.collect();
+        let args: Vec<_> = args.collect();
         self.function[self.block].edges_mut()[edge].set_args(args);
     }
 

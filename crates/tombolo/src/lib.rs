@@ -27,26 +27,19 @@
 //!
 //! Each stage is a crate of its own, and a [`Backend`] is one answer to each stage's trait.
 
-#[cfg(feature = "aarch64")]
-mod aarch64;
-#[cfg(feature = "arm")]
-mod arm;
 mod assembly;
 mod batch;
+mod built_in;
 mod compiler;
 mod data;
 mod error;
 mod function;
-#[cfg(feature = "hexagon")]
-mod hexagon;
 #[cfg(feature = "simulator")]
 pub mod instance;
 #[cfg(feature = "link")]
 mod linking;
 mod object;
 mod pipeline;
-#[cfg(feature = "superh")]
-mod superh;
 mod symbols;
 mod target;
 mod text;

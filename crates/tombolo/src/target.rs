@@ -12,6 +12,7 @@ use tombolo_mc::{Encoder, Streamer};
 use tombolo_mir::Machine;
 use tombolo_target::DataLayout;
 
+use crate::built_in::FAMILIES;
 use crate::{OptLevel, TargetError};
 
 /// A target's part in each stage.
@@ -107,21 +108,6 @@ pub enum InitializerSections {
     /// The older `.ctors` and `.dtors`, which run in the opposite order.
     Ctors,
 }
-
-/// Gives the target with a name and flags, if the name is one of a family's.
-type Finder = fn(&str, &[String]) -> Option<Result<Target, TargetError>>;
-
-/// The usual names of each family's targets, and what finds them by those and others.
-const FAMILIES: &[(&[&str], Finder)] = &[
-    #[cfg(feature = "superh")]
-    (tombolo_superh_isa::Variant::TARGET_NAMES, crate::superh::target),
-    #[cfg(feature = "arm")]
-    (&["armv7-linux-gnueabihf"], crate::arm::target),
-    #[cfg(feature = "aarch64")]
-    (&["aarch64-linux-gnu"], crate::aarch64::target),
-    #[cfg(feature = "hexagon")]
-    (&["hexagon"], crate::hexagon::target),
-];
 
 /// What code is compiled for. It is cheap to clone.
 #[derive(Clone)]

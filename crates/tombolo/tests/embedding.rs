@@ -274,3 +274,17 @@ fn objects_and_rom_images_have_tables_of_traps() {
     assert_eq!(TrapTable::read(&program.elf().unwrap()).unwrap(), TrapTable::default());
     assert!(program.elf().unwrap().len() < 1024);
 }
+
+#[test]
+fn the_error_is_that_of_the_first_function_whichever_stage_finds_it() {
+    let function =
+        |name: &str, body: &str| format!("define void @{name}() {{\n{body}\nret void\n}}\n");
+    let mut source = function("late", "call void asm sideeffect \"mvo\", \"\"()");
+    source += &function("early", "%x = frobnicate i32 1");
+    source.extend((0..500).map(|index| function(&format!("f{index}"), "")));
+    for threads in [1, 3] {
+        let compiler = compiler("j2").mid_end(false).threads(threads.try_into().unwrap());
+        let error = compiler.object_from_llvm(&source).unwrap_err().to_string();
+        assert!(error.contains("mvo"), "{error}");
+    }
+}

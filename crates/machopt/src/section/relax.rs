@@ -19,6 +19,10 @@ const HOPPING_ROUNDS: u32 = 10;
 /// The rounds in which only the forms that really miss grow. A margin undoes most hops at once.
 const EXACT_ROUNDS: u32 = 14;
 
+/// Once a function's branches have missed this often, the rounds above are cut short. So many
+/// stubs push one another out of reach, and the search for them would take most of the time.
+const MOST_MISSES: usize = 20_000;
+
 /// How many sites on either side of a branch are tried for a hop.
 const HOP_TRIES: usize = 4;
 
@@ -48,15 +52,21 @@ impl<'a> Plan<'a> {
         ahead: Option<i64>,
     ) -> Result<(), EmitError> {
         let start = cursor.clone();
-        for round in 0.. {
+        let (mut round, mut misses) = (0, 0);
+        loop {
             self.sweep(forms, cursor, ahead);
-            if self.sites.iter().all(|site| self.reaches(site, 0)) {
-                break;
+            let missing = self.sites.iter().filter(|site| !self.reaches(site, 0)).count();
+            if missing == 0 {
+                return Ok(());
+            }
+            misses += missing;
+            if misses > MOST_MISSES {
+                round = round.max(EXACT_ROUNDS);
             }
             self.mend(forms, round)?;
             cursor.clone_from(&start);
+            round += 1;
         }
-        Ok(())
     }
 
     /// The lowest and the highest address within the function that a site must reach.

@@ -3,52 +3,41 @@
 
 use tombolo_target::{FixupKind, FixupRow, ImmediateRange, Resolution};
 
-macro_rules! fixups {
-    ($($(#[$doc:meta])* $kind:ident = $row:expr;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Id { $($kind),* }
-
-        $($(#[$doc])* pub const $kind: FixupKind = FixupKind::new(Id::$kind as u8);)*
-
-        pub(crate) static ROWS: &[FixupRow] = &[$($row),*];
-    };
-}
-
-fixups! {
+tombolo_target::fixups! {
     /// The target of `b`: 128 MiB either way.
-    JUMP = near("branch target", 26, 4);
+    pub JUMP = near("branch target", 26, 4);
     /// The target of `bl`: 128 MiB either way.
-    CALL = near("branch target", 26, 4);
+    pub CALL = near("branch target", 26, 4);
     /// The target of `b.cond`, `cbz` and `cbnz`: 1 MiB either way.
-    BRANCH_19 = near("branch target", 19, 4);
+    pub BRANCH_19 = near("branch target", 19, 4);
     /// The target of `tbz` and `tbnz`: 32 KiB either way.
-    BRANCH_14 = near("branch target", 14, 4);
+    pub BRANCH_14 = near("branch target", 14, 4);
     /// The literal of a load: 1 MiB either way.
-    LITERAL = near("literal", 19, 4);
+    pub LITERAL = near("literal", 19, 4);
     /// The operand of `adr`: 1 MiB either way.
-    ADDRESS = near("address", 21, 1);
+    pub ADDRESS = near("address", 21, 1);
     /// The page of `adrp`: 4 GiB either way. Only the linker knows where pages start.
-    PAGE = near("page", 21, 4096).with_base(0, 4096).with_resolution(Resolution::Never);
+    pub PAGE = near("page", 21, 4096).with_base(0, 4096).with_resolution(Resolution::Never);
     /// The thread-local symbol of `.tlsdesccall`, which has no bits.
-    DESCRIPTOR = part(0, 1).with_resolution(Resolution::Never);
+    pub DESCRIPTOR = part(0, 1).with_resolution(Resolution::Never);
     /// The constant of `add`.
-    ADD_LOW = part(12, 1);
+    pub ADD_LOW = part(12, 1);
     /// The constant of `add` with `lsl #12`.
-    ADD_HIGH = part(12, 1);
+    pub ADD_HIGH = part(12, 1);
     /// The offset of an access to 1 byte.
-    OFFSET_1 = part(12, 1);
+    pub OFFSET_1 = part(12, 1);
     /// The offset of an access to 2 bytes.
-    OFFSET_2 = part(12, 2);
+    pub OFFSET_2 = part(12, 2);
     /// The offset of an access to 4 bytes.
-    OFFSET_4 = part(12, 4);
+    pub OFFSET_4 = part(12, 4);
     /// The offset of an access to 8 bytes.
-    OFFSET_8 = part(12, 8);
+    pub OFFSET_8 = part(12, 8);
     /// The offset of an access to 16 bytes.
-    OFFSET_16 = part(12, 16);
+    pub OFFSET_16 = part(12, 16);
     /// The constant of `movz` and `movn`.
-    MOVE = part(16, 1);
+    pub MOVE = part(16, 1);
     /// The constant of `movk`.
-    KEEP = part(16, 1);
+    pub KEEP = part(16, 1);
 }
 
 /// The reach and the base of a field.

@@ -6,48 +6,28 @@
 
 use tombolo_arm_isa::reg::{LR, NZCV, SP, units};
 use tombolo_arm_isa::timing;
-use tombolo_mir::pseudo::of_target;
-use tombolo_target::{Flags, Opcode, RegSet, Row};
 
-macro_rules! pseudos {
-    ($($(#[$doc:meta])* $name:ident [$($write:ident)* <- $($read:ident)*] $($flag:ident)* $(: $timing:ident)?;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Index { $($name),* }
-
-        $($(#[$doc])* pub(crate) const $name: Opcode = of_target(Index::$name as u16);)*
-
-        /// The rows of the pseudo-instructions.
-        pub const ROWS: &[Row] = &[$(
-            Row::new(stringify!($name), "", &[])
-                .with_implicit(RegSet::EMPTY$(.union(units($read)))*, RegSet::EMPTY$(.union(units($write)))*)
-                .with_flags(Flags::NONE$(.union(Flags::$flag))*)
-                $(.with_timing(timing::$timing))?
-        ),*];
-    };
-}
-
-// The columns: name, [writes <- reads], flags, timing class.
-pseudos! {
+tombolo_mir::pseudos! {
     // These wait for relaxation, since they need a pool or must stay in one piece.
 
     /// `output, constant`: loads a general, S or D register from a pool.
-    LOAD_CONSTANT [<-] PC_RELATIVE: LOAD;
+    LOAD_CONSTANT PC_RELATIVE .with_timing(timing::LOAD);
     /// `output, constant`: an address at a known distance from the code.
-    ADDRESS_BY_PC [<-] PC_RELATIVE;
+    ADDRESS_BY_PC PC_RELATIVE;
     /// `output, constant`: an address that is in the global offset table.
-    ADDRESS_FROM_GOT [<-] PC_RELATIVE: LOAD;
+    ADDRESS_FROM_GOT PC_RELATIVE .with_timing(timing::LOAD);
     /// `output, constant`: a thread-local's offset from the thread pointer, which the linker knows.
-    THREAD_OFFSET [<-] PC_RELATIVE: LOAD;
+    THREAD_OFFSET PC_RELATIVE .with_timing(timing::LOAD);
     /// `output, constant`: the same, from the global offset table.
-    INITIAL_EXEC [<-] PC_RELATIVE: LOAD;
+    INITIAL_EXEC PC_RELATIVE .with_timing(timing::LOAD);
     /// `output, constant`: the argument with which `__tls_get_addr` finds a thread-local.
-    GENERAL_DYNAMIC [<-] PC_RELATIVE;
+    GENERAL_DYNAMIC PC_RELATIVE;
     /// `table, input`: ends a block by taking the edge that a table of addresses gives.
-    JUMP_TABLE [<-] BRANCH;
+    JUMP_TABLE BRANCH;
     /// `scratch, scratch, table, input`: the same with a table of distances.
-    JUMP_DISTANCE [<-] BRANCH;
+    JUMP_DISTANCE BRANCH;
     /// Ends a block with an instruction that is undefined for good.
-    STOP [<-] BRANCH SIDE_EFFECTS;
+    STOP BRANCH SIDE_EFFECTS;
     /// `condition`: the same instruction, which is skipped unless the condition holds.
     STOP_IF [<- NZCV] SIDE_EFFECTS;
     /// `condition, results…`: a return that ends no block.
@@ -71,12 +51,12 @@ pseudos! {
     // names for parts of registers.
 
     /// `output, low, high`: `movw` and `movt`.
-    MOVE_HALVES [<-];
+    MOVE_HALVES;
     /// `output, words…`: the vector with these bits, the least significant first.
-    VECTOR_CONSTANT [<-];
+    VECTOR_CONSTANT;
     /// `operands…, opcode, halves`: that instruction on one half of each Q register or pair for
     /// which its row has a smaller register. Bit `n` of `halves` is set for operand `n`'s upper half.
-    ON_HALVES [<-];
+    ON_HALVES;
     /// `address, outputs in R0 and R1`: an atomic load of 64 bits.
-    WIDE_LOAD [<-] SIDE_EFFECTS LOADS;
+    WIDE_LOAD SIDE_EFFECTS LOADS;
 }

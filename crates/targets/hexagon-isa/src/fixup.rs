@@ -2,18 +2,7 @@
 
 use tombolo_target::{FixupKind, FixupRow, ImmediateRange, Resolution};
 
-macro_rules! fixups {
-    ($($(#[$doc:meta])* $visibility:vis $kind:ident = $row:expr;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Id { $($kind),* }
-
-        $($(#[$doc])* $visibility const $kind: FixupKind = FixupKind::new(Id::$kind as u8);)*
-
-        pub(crate) const ROWS: &[FixupRow] = &[$($row),*];
-    };
-}
-
-fixups! {
+tombolo_target::fixups! {
     /// The target of `call` and of a plain `jump`: 8 MiB either way.
     pub BRANCH_22 = branch(words(22));
     /// The target of a jump or a call on a predicate: 64 KiB either way.

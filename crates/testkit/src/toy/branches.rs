@@ -53,6 +53,13 @@ impl Relaxation for Toy {
             (JUMP, 0) => delayed(site, GOTO, Arg::Destination, out.entry()),
             (JUMP, 1) => far_jump(site, out),
             (branch @ (IF_SET | IF_CLEAR), 0) => _ = out.inst(branch, &[Arg::Destination]),
+            // A jump that must save a register is too long to be skipped by a branch.
+            (branch @ (IF_SET | IF_CLEAR), 2) if dead_register(site).is_none() => {
+                let (far, after) = (out.mark(), out.mark());
+                out.inst(branch, &[far.into()]).inst(GOTO, &[after.into()]).inst(NOP, &[]);
+                far_jump(site, out.place(far));
+                out.place(after);
+            }
             (branch @ (IF_SET | IF_CLEAR), 1 | 2) => {
                 let after = out.mark();
                 out.inst(opposite(branch), &[after.into()]);
@@ -98,9 +105,13 @@ fn through_r3(site: &Site<'_>, opcode: Opcode, out: &mut Form) {
     }
 }
 
+fn dead_register(site: &Site<'_>) -> Option<Reg> {
+    [R3, R2, R1, R0].into_iter().find(|&reg| site.dead.contains(units(&[reg])))
+}
+
 /// Goes through a dead register, or else through one that the delay slot restores.
 fn far_jump(site: &Site<'_>, out: &mut Form) {
-    let dead = [R3, R2, R1, R0].into_iter().find(|&reg| site.dead.contains(units(&[reg])));
+    let dead = dead_register(site);
     let (reg, address) = (dead.unwrap_or(R3).into(), out.mark());
     out.slot();
     if dead.is_none() {

@@ -1,13 +1,9 @@
-//! The 32-bit ARM target, put together from its parts.
+//! The 32-bit ARM target.
 
 use tombolo_arm::{Branches, Convention, Forms, Frames, Peepholes, Selection, pseudo};
 use tombolo_arm_isa::{Variant, VariantError, feature};
-use tombolo_elf::Relocations;
-use tombolo_frame::{Frame, FrameLowering};
-use tombolo_isel::{CallingConvention, InstructionSelector};
-use tombolo_machopt::{BranchInfo, Relaxation, Tuning};
-use tombolo_mc::asm::Syntax;
-use tombolo_mc::{Encoder, Streamer};
+use tombolo_frame::Frame;
+use tombolo_mc::Streamer;
 use tombolo_mir::Machine;
 use tombolo_target::TargetDescription;
 
@@ -28,7 +24,7 @@ struct Arm {
 }
 
 /// The target with this name, if it is this one's.
-pub(crate) fn target(name: &str, flags: &[String]) -> Option<Result<Target, TargetError>> {
+pub(super) fn target(name: &str, flags: &[String]) -> Option<Result<Target, TargetError>> {
     let is_ours =
         name.starts_with("thumb") || name.starts_with("arm") && !name.starts_with("arm64");
     is_ours.then(|| Arm::new(name, flags).map(Target::from_backend))
@@ -59,45 +55,7 @@ impl Arm {
 }
 
 impl Backend for Arm {
-    fn machine(&self) -> &Machine {
-        &self.machine
-    }
-
-    fn selector(&self) -> &dyn InstructionSelector {
-        &self.selection
-    }
-
-    fn convention(&self) -> &dyn CallingConvention {
-        &self.convention
-    }
-
-    fn frames(&self) -> &dyn FrameLowering {
-        &self.frames
-    }
-
-    fn branches(&self) -> &dyn BranchInfo {
-        &self.branches
-    }
-
-    fn tuning(&self) -> &dyn Tuning {
-        &self.peepholes
-    }
-
-    fn relaxation(&self) -> &dyn Relaxation {
-        &self.forms
-    }
-
-    fn encoder(&self) -> &dyn Encoder {
-        &self.variant
-    }
-
-    fn relocations(&self) -> &dyn Relocations {
-        &self.variant
-    }
-
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        Some(&self.variant)
-    }
+    parts!();
 
     fn start_object(&self, out: &mut dyn Streamer) {
         self.variant.set_abi_attributes(out);

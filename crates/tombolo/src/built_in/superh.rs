@@ -1,11 +1,6 @@
-//! The SuperH targets, put together from their parts.
+//! The SuperH targets.
 
-use tombolo_elf::{Relocate, Relocations};
-use tombolo_frame::FrameLowering;
-use tombolo_isel::{CallingConvention, InstructionSelector};
-use tombolo_machopt::{BranchInfo, Relaxation, Tuning};
-use tombolo_mc::Encoder;
-use tombolo_mc::asm::Syntax;
+use tombolo_elf::Relocate;
 use tombolo_mir::Machine;
 use tombolo_superh::{Branches, Convention, Forms, Frames, Peepholes, Selection, pseudo};
 use tombolo_superh_isa::{Cpu, Os, Variant};
@@ -13,7 +8,7 @@ use tombolo_superh_isa::{Cpu, Os, Variant};
 use crate::{Backend, InitializerSections, Target, TargetError};
 
 /// The target with this name, if it is one of these.
-pub(crate) fn target(name: &str, flags: &[String]) -> Option<Result<Target, TargetError>> {
+pub(super) fn target(name: &str, flags: &[String]) -> Option<Result<Target, TargetError>> {
     let named: Variant = name.parse().ok()?;
     let variant = flags.iter().try_fold(named, |variant, flag| variant.with_flag(flag));
     Some(variant.map_err(|error| TargetError(error.to_string())).and_then(|variant| {
@@ -61,45 +56,7 @@ impl SuperH {
 }
 
 impl Backend for SuperH {
-    fn machine(&self) -> &Machine {
-        &self.machine
-    }
-
-    fn selector(&self) -> &dyn InstructionSelector {
-        &self.selection
-    }
-
-    fn convention(&self) -> &dyn CallingConvention {
-        &self.convention
-    }
-
-    fn frames(&self) -> &dyn FrameLowering {
-        &self.frames
-    }
-
-    fn branches(&self) -> &dyn BranchInfo {
-        &self.branches
-    }
-
-    fn tuning(&self) -> &dyn Tuning {
-        &self.peepholes
-    }
-
-    fn relaxation(&self) -> &dyn Relaxation {
-        &self.forms
-    }
-
-    fn encoder(&self) -> &dyn Encoder {
-        &self.variant
-    }
-
-    fn relocations(&self) -> &dyn Relocations {
-        &self.variant
-    }
-
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        Some(&self.variant)
-    }
+    parts!();
 
     fn relocate(&self) -> Option<&dyn Relocate> {
         Some(&self.variant)
