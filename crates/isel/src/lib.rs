@@ -291,14 +291,14 @@ fn has_select(function: &Function) -> bool {
 
 /// Runs the passes that only make the code better, and gives the flow that they leave.
 fn shape(context: Context<'_>, function: &mut Function, mut flow: Flow) -> Flow {
-    opt::remove_dead_code(function);
+    let mut uses = opt::remove_dead_code(function);
     if !is_small(function) {
         opt::hoist_invariants(function, &flow);
-        if opt::reduce_strength(function, &flow) {
-            opt::remove_dead_code(function);
+        if opt::reduce_strength(function, &flow, &uses) {
+            uses = opt::remove_dead_code(function);
         }
     }
-    opt::separate_addresses(function, &flow);
+    opt::separate_addresses(function, &flow, &uses);
     if let Some(reach) = context.target.displacement_reach() {
         opt::share_bases(function, reach.into());
     }

@@ -42,8 +42,8 @@ use tombolo_mir::{Function, Machine, Properties};
 pub fn tidy(machine: &Machine, tuning: &dyn Tuning, function: &mut Function) {
     flow::simplify(machine, function);
     if !function.is(Properties::UNOPTIMIZED) {
-        values::reuse(machine, tuning, function);
-        if prune::run(machine, tuning, function) {
+        let summaries = values::reuse(machine, tuning, function);
+        if prune::run(machine, tuning, function, &summaries) {
             flow::simplify(machine, function);
         }
     }

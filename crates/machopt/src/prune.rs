@@ -10,7 +10,7 @@
 
 use tombolo_mir::{
     Block, Constraint, Effect, Function, Inst, Liveness, Machine, Marks, Operand, Properties,
-    SlotKind, pseudo,
+    SlotKind, Summary, pseudo,
 };
 use tombolo_target::{Reg, RegSet};
 
@@ -138,9 +138,14 @@ fn can_rename(machine: &Machine, inst: &Inst, from: Reg, to: Reg) -> bool {
 }
 
 /// Returns whether any block is left with nothing but a jump.
-pub(crate) fn run(machine: &Machine, tuning: &dyn Tuning, function: &mut Function) -> bool {
+pub(crate) fn run(
+    machine: &Machine,
+    tuning: &dyn Tuning,
+    function: &mut Function,
+    summaries: &[Summary],
+) -> bool {
     // Frame lowering will save whichever registers are still written.
-    let mut liveness = Liveness::keeping(machine, function, RegSet::EMPTY);
+    let mut liveness = Liveness::from_summaries(machine, function, RegSet::EMPTY, summaries);
     let is_read = slots_that_are_read(function);
     let entries = (!function.is(Properties::SMALL)).then(|| flow::count_entries(function));
     let reserved = machine.reserved(function);

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tombolo_mir::{
     ConstantId, Constraint, Effect, Function, Inst, Machine, Marks, Operand, Properties, Slot,
-    SlotKind, pseudo,
+    SlotKind, Summary, pseudo,
 };
 use tombolo_target::{Flags, Opcode, Reg, RegSet};
 
@@ -97,7 +97,12 @@ impl Facts {
     }
 }
 
-pub(crate) fn reuse(machine: &Machine, tuning: &dyn Tuning, function: &mut Function) {
+/// Gives the summary of each block as it is left.
+pub(crate) fn reuse(
+    machine: &Machine,
+    tuning: &dyn Tuning,
+    function: &mut Function,
+) -> Vec<Summary> {
     let count = function.blocks().len();
     let mut starts_loop = vec![false; count];
     for block in function.blocks() {
@@ -112,7 +117,9 @@ pub(crate) fn reuse(machine: &Machine, tuning: &dyn Tuning, function: &mut Funct
         areas: tracked_areas(function),
         facts: Box::default(),
         opaque_count: 0,
+        effects: Default::default(),
     };
+    let mut summaries = vec![Summary::default(); count];
     // Lists of facts are used again, so that few are ever allocated.
     let (mut arriving, mut spare): (Vec<Option<Box<Facts>>>, _) = (vec![None; count], Vec::new());
     for block in function.blocks() {
@@ -121,7 +128,13 @@ pub(crate) fn reuse(machine: &Machine, tuning: &dyn Tuning, function: &mut Funct
             None => walk.facts.copy_from(&Facts::default()),
         }
         let mut insts = std::mem::take(&mut function[block].insts);
-        insts.retain_mut(|inst| walk.step(function, inst));
+        insts.retain_mut(|inst| {
+            let is_needed = walk.step(function, inst);
+            if is_needed {
+                summaries[block.index()].append(walk.effects);
+            }
+            is_needed
+        });
         function[block].insts = insts;
         for edge in function[block].edges().iter().filter(|edge| !starts_loop[edge.target.index()])
         {
@@ -131,6 +144,7 @@ pub(crate) fn reuse(machine: &Machine, tuning: &dyn Tuning, function: &mut Funct
             }
         }
     }
+    summaries
 }
 
 /// Says which slots may share bytes.
@@ -179,6 +193,8 @@ struct Walk<'a> {
     areas: Vec<Area>,
     facts: Box<Facts>,
     opaque_count: u32,
+    /// What the instruction at hand reads and writes, as it now is.
+    effects: (RegSet, RegSet),
 }
 
 impl Walk<'_> {
@@ -190,10 +206,11 @@ impl Walk<'_> {
             plain.set_location(inst.location());
             *inst = plain;
         }
-        let (mut reads, writes) = self.machine.reads_and_writes(function, inst);
-        if reads.intersects(self.facts.units) && self.improve_inputs(inst) {
-            reads = self.machine.reads_and_writes(function, inst).0;
+        self.effects = self.machine.reads_and_writes(function, inst);
+        if self.effects.0.intersects(self.facts.units) && self.improve_inputs(inst) {
+            self.effects = self.machine.reads_and_writes(function, inst);
         }
+        let (reads, writes) = self.effects;
         let reg = |index: usize| inst.operands()[index].as_physical().expect("a physical register");
         let row = self.machine.row(inst.opcode());
         let is_pure =
@@ -250,6 +267,7 @@ impl Walk<'_> {
             && let Some(holder) = self.facts.holders(value).find(|&reg| self.are_alike(reg, output))
         {
             *inst = Inst::new(pseudo::COPY, &[Operand::output(output), Operand::input(holder)]);
+            self.effects = (self.machine.units(holder), self.machine.units(output));
         }
         self.forget(writes);
         self.learn(output, value);

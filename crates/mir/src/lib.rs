@@ -25,7 +25,7 @@ pub use assembly::{Assembly, AssemblyOperand};
 pub use frame::{FrameStep, StackLimit};
 pub use function::{BlockData, Constant, Edge, Function, Properties};
 pub use inst::{Inst, Marks};
-pub use liveness::Liveness;
+pub use liveness::{Liveness, Summary};
 pub use machine::Machine;
 pub use operand::{
     ClobberId, ConstantId, Constraint, Effect, Operand, RegOperand, Register, TableId, VReg,

@@ -15,6 +15,22 @@ pub struct Liveness {
     at_exit: RegSet,
 }
 
+/// What a run of instructions needs of the registers, and what it overwrites.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Summary {
+    reads: RegSet,
+    writes: RegSet,
+}
+
+impl Summary {
+    /// Adds an instruction at the end, by [what it reads and writes](Machine::reads_and_writes).
+    #[inline]
+    pub fn append(&mut self, (reads, writes): (RegSet, RegSet)) {
+        self.reads |= reads - self.writes;
+        self.writes |= writes;
+    }
+}
+
 impl Liveness {
     /// Solves the function with a work list: a block is revisited at most once for each unit.
     pub fn new(machine: &Machine, function: &Function) -> Self {
@@ -23,28 +39,38 @@ impl Liveness {
 
     /// As [`new`](Self::new), with `kept` in place of the callee-saved units.
     pub fn keeping(machine: &Machine, function: &Function, kept: RegSet) -> Self {
-        let reserved = machine.reserved(function);
-        let mut liveness = Self {
-            live_in: Vec::with_capacity(function.blocks().len()),
-            reserved,
-            at_exit: reserved | kept,
-        };
-        let mut written = Vec::with_capacity(function.blocks().len());
-        for block in function.blocks() {
-            let data = &function[block];
-            let returns = machine.row(data.terminator().opcode()).has(Flags::RETURN);
-            let mut live = if returns { liveness.at_exit } else { reserved };
-            let mut all_writes = RegSet::EMPTY;
-            for inst in data.insts.iter().rev() {
-                let (reads, writes) = machine.reads_and_writes(function, inst);
-                live = (live - writes) | reads;
-                all_writes |= writes;
+        let summary = |block: Block| {
+            let mut summary = Summary::default();
+            for inst in &function[block].insts {
+                summary.append(machine.reads_and_writes(function, inst));
             }
-            liveness.live_in.push(live | reserved);
-            written.push(all_writes);
-        }
-        if written.len() > 1 {
-            liveness.propagate(function, &written);
+            summary
+        };
+        Self::from_summaries(
+            machine,
+            function,
+            kept,
+            &Vec::from_iter(function.blocks().map(summary)),
+        )
+    }
+
+    /// As [`keeping`](Self::keeping), for a pass that has summed up each block on its way.
+    pub fn from_summaries(
+        machine: &Machine,
+        function: &Function,
+        kept: RegSet,
+        summaries: &[Summary],
+    ) -> Self {
+        let reserved = machine.reserved(function);
+        let live_in = |(block, summary): (Block, &Summary)| {
+            let returns = machine.row(function[block].terminator().opcode()).has(Flags::RETURN);
+            let after = if returns { kept } else { RegSet::EMPTY };
+            (after - summary.writes) | summary.reads | reserved
+        };
+        let live_in = function.blocks().zip(summaries).map(live_in).collect();
+        let mut liveness = Self { live_in, reserved, at_exit: reserved | kept };
+        if summaries.len() > 1 {
+            liveness.propagate(function, summaries);
         }
         liveness
     }
@@ -55,14 +81,14 @@ impl Liveness {
         Self { live_in: vec![all; function.blocks().len()], reserved: all, at_exit: all }
     }
 
-    fn propagate(&mut self, function: &Function, written: &[RegSet]) {
+    fn propagate(&mut self, function: &Function, summaries: &[Summary]) {
         let cfg = function.cfg();
         let mut work: Vec<Block> = function.blocks().collect();
         let mut waiting = vec![true; work.len()];
         while let Some(block) = work.pop() {
             waiting[block.index()] = false;
             for &before in cfg.predecessors(block) {
-                let through = self.live_in[block.index()] - written[before.index()];
+                let through = self.live_in[block.index()] - summaries[before.index()].writes;
                 if !self.live_in[before.index()].contains(through) {
                     self.live_in[before.index()] |= through;
                     if !std::mem::replace(&mut waiting[before.index()], true) {

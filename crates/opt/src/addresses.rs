@@ -8,8 +8,7 @@ use tombolo_ir::{Def, Function, Inst, Op, Value};
 use crate::{Flow, Uses};
 
 /// Separates the addresses of a function whose pointers are integers.
-pub fn separate_addresses(function: &mut Function, flow: &Flow) {
-    let uses = Uses::new(function);
+pub fn separate_addresses(function: &mut Function, flow: &Flow, uses: &Uses) {
     // The next value of a loop's pointer replaces the old one, which should not be kept alive.
     let mut is_step = vec![false; function.value_count()];
     for block in function.blocks().filter(|&block| flow.loops().innermost(block).is_some()) {

@@ -55,12 +55,11 @@ struct Family {
 }
 
 /// Reduces the strength of each innermost loop's addresses. Returns whether anything changed.
-pub fn reduce_strength(function: &mut Function, flow: &Flow) -> bool {
+pub fn reduce_strength(function: &mut Function, flow: &Flow, uses: &Uses) -> bool {
     let loops = flow.loops();
     if loops.is_empty() {
         return false;
     }
-    let uses = Uses::new(function);
     let mut has_changed = false;
     for id in loops.iter() {
         let blocks = loops.blocks(id);
@@ -70,7 +69,7 @@ pub fn reduce_strength(function: &mut Function, flow: &Flow) -> bool {
             && blocks.iter().map(|&block| function.insts(block).len()).sum::<usize>()
                 <= LARGEST_LOOP
         {
-            has_changed |= Reducer::new(function, flow, &uses, id).is_some_and(Reducer::run);
+            has_changed |= Reducer::new(function, flow, uses, id).is_some_and(Reducer::run);
         }
     }
     has_changed

@@ -1,6 +1,6 @@
 //! How often each value is used.
 
-use tombolo_ir::{Function, Value};
+use tombolo_ir::{Function, Inst, Value};
 
 /// The number of uses of each value, by instructions and by edges, when they were counted.
 ///
@@ -17,19 +17,45 @@ struct Counts {
 impl Uses {
     /// Counts the uses in `function`.
     pub fn new(function: &Function) -> Self {
-        let mut counts = vec![Counts::default(); function.value_count()];
+        let mut uses = Self::none(function);
         for block in function.blocks() {
             for &inst in function.insts(block) {
-                let args = function.args(inst);
-                args.iter().for_each(|arg| counts[arg.index()].all += 1);
-                if function.op(inst).is_access() {
-                    counts[args[0].index()].as_address += 1;
-                }
+                uses.count_args(function, inst, |_| {});
             }
             let args = function.edges(block).iter().flat_map(|edge| edge.args());
-            args.for_each(|arg| counts[arg.index()].all += 1);
+            args.for_each(|&arg| _ = uses.count(arg));
         }
-        Self(counts)
+        uses
+    }
+
+    pub(crate) fn none(function: &Function) -> Self {
+        Self(vec![Counts::default(); function.value_count()])
+    }
+
+    /// Returns whether that is the value's first use.
+    #[inline]
+    pub(crate) fn count(&mut self, value: Value) -> bool {
+        self.0[value.index()].all += 1;
+        self.0[value.index()].all == 1
+    }
+
+    /// Shows `on_first` each operand that had no use before.
+    #[inline]
+    pub(crate) fn count_args(
+        &mut self,
+        function: &Function,
+        inst: Inst,
+        mut on_first: impl FnMut(Value),
+    ) {
+        let args = function.args(inst);
+        for &arg in args {
+            if self.count(arg) {
+                on_first(arg);
+            }
+        }
+        if function.op(inst).is_access() {
+            self.0[args[0].index()].as_address += 1;
+        }
     }
 
     /// The number of uses.

@@ -8,21 +8,19 @@ use tombolo_testkit::{filetest, toy};
 
 fn run_pass(name: &str, function: &mut Function) {
     normalize(function);
+    let uses = opt::Uses::new(function);
     match name {
         "fold_constant_branches" => _ = opt::fold_constant_branches(function),
         "hoist_invariants" => opt::hoist_invariants(function, &Flow::new(function)),
         "lower_switches" => opt::lower_switches(function, Type::I32),
         "reduce_strength" => {
-            opt::reduce_strength(function, &Flow::new(function));
+            opt::reduce_strength(function, &Flow::new(function), &uses);
             opt::remove_dead_code(function);
         }
         "remove_dead_code" => _ = opt::remove_dead_code(function),
         "selects_to_branches" => opt::selects_to_branches(function),
-        "separate_addresses" => opt::separate_addresses(function, &Flow::new(function)),
-        "shorten_lifetimes" => {
-            let uses = opt::Uses::new(function);
-            opt::shorten_lifetimes(function, &uses)
-        }
+        "separate_addresses" => opt::separate_addresses(function, &Flow::new(function), &uses),
+        "shorten_lifetimes" => opt::shorten_lifetimes(function, &uses),
         "share_bases" => opt::share_bases(function, 60),
         "sink" => _ = opt::sink(function, &Flow::new(function)),
         "split_conditions" => opt::split_conditions(function),

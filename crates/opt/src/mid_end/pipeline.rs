@@ -28,7 +28,7 @@ passes! {
     CONSTANTS    "constants"     constants::propagate_constants;
     CONTROL      "control"       control::simplify_control;
     ALGEBRA      "algebra"       algebra::simplify_algebra;
-    DEAD_CODE    "dead_code"     |function, _| crate::remove_dead_code(function);
+    DEAD_CODE    "dead_code"     |function, _| crate::dead::sweep(function).1;
     ARGUMENTS    "arguments"     arguments::propagate_arguments;
     INLINE       "inline"        inline::inline_calls;
     NUMBERING    "numbering"     numbering::number_values;
