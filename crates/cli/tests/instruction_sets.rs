@@ -40,7 +40,7 @@ fn what_a_target_lacks_is_named() {
         ("armv7-linux-gnueabihf -mthumb", 2, "no Thumb code"),
         ("thumbv7-linux-gnueabihf", 2, "no Thumb code"),
         ("armv7-linux-gnueabihf -m4", 2, "unknown flag `-m4`"),
-        ("riscv64", 2, "aarch64-linux-gnu, hexagon"),
+        ("mips64", 2, "aarch64-linux-gnu, hexagon"),
     ] {
         let (status, _, errors) = run("sdiv r0, r1, r2", &[&format!("as a.s --target {flags}")]);
         assert!(status == wanted && errors.contains(reason), "{flags}: {errors}");
