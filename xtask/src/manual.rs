@@ -25,7 +25,7 @@ const SOURCES: [(&str, &str); 5] = [
 ];
 
 /// What the reader is taken to have done before a line that has these words.
-const PREPARATIONS: [(&str, &str); 9] = [
+const PREPARATIONS: [(&str, &str); 10] = [
     ("1ST_READ.BIN", "printf '\\x09\\x00' > 1ST_READ.BIN"),
     ("libm.a", "echo nop | tombolo as - -o lib.o; sh-elf-ar rc libm.a lib.o"),
     ("boot.s", "echo '.globl start; start: nop' > boot.s"),
@@ -37,7 +37,8 @@ const PREPARATIONS: [(&str, &str); 9] = [
         "cp shown.cmake tombolo.cmake; printf '%s\\n' 'cmake_minimum_required(VERSION 3.16)' \
          'project(hello C)' 'add_executable(hello hello.c)' > CMakeLists.txt",
     ),
-    ("$EDITOR", "EDITOR='cp ../shown.rust'"),
+    ("$EDITOR", "EDITOR='cp ../hello.rs'"),
+    ("run --release --target", "cargo new game; cd game; cp ../hello.rs src/main.rs"),
     (
         "libgame.a",
         "cp ../main.c .; echo '#![no_std] tombolo_support::handlers!();' > src/lib.rs; \
@@ -91,10 +92,8 @@ fn follow(tombolo: &Tombolo, page: &str) -> Result<()> {
     fs::create_dir(folder.join("bin"))?;
     symlink(tombolo.path(), folder.join("bin/tombolo"))?;
     symlink(workspace::root().join("crates"), folder.join("crates"))?;
-    for language in ["cmake", "rust"] {
-        let shown = blocks(page, language).next().unwrap_or_default();
-        fs::write(folder.join("shown").with_extension(language), shown)?;
-    }
+    fs::write(folder.join("shown.cmake"), blocks(page, "cmake").next().unwrap_or_default())?;
+    fs::write(folder.join("hello.rs"), first_block("rust.md", "rust")?)?;
     let mut script = String::from("PATH=$PWD/bin:$PATH\n");
     for line in blocks(page, "sh").flat_map(str::lines) {
         let line = line.split(" #").next().unwrap_or_default();

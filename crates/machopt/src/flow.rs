@@ -1,7 +1,8 @@
 //! Simplifies control flow: leads edges past empty blocks, drops branches that choose nothing,
 //! joins straight-line blocks and removes unreachable ones.
 //!
-//! The blocks that are left keep their order. Linear.
+//! The blocks that are left keep their order. Linear. A block's edges are looked at before its
+//! instructions, which in a large function are seldom in the cache.
 
 use tombolo_mir::{Block, BlockData, Edge, Function, Inst, Machine, pseudo};
 use tombolo_target::Flags;
@@ -9,13 +10,14 @@ use tombolo_target::Flags;
 /// Where a block jumps to, if it ends with a plain jump.
 #[inline]
 pub(crate) fn jump_target(data: &BlockData) -> Option<Block> {
-    (data.terminator().opcode() == pseudo::JUMP).then(|| data.edges()[0].target)
+    let [only] = data.edges() else { return None };
+    (data.terminator().opcode() == pseudo::JUMP).then_some(only.target)
 }
 
 /// Whether a block ends with a conditional branch.
 #[inline]
 pub(crate) fn is_conditional(machine: &Machine, data: &BlockData) -> bool {
-    machine.row(data.terminator().opcode()).has(Flags::CONDITIONAL)
+    data.edges().len() == 2 && machine.row(data.terminator().opcode()).has(Flags::CONDITIONAL)
 }
 
 /// Ends a block that has no terminator with a jump.
@@ -60,14 +62,17 @@ fn forward_edges(machine: &Machine, function: &mut Function) {
             let first = function[block].edges()[index].target;
             function[block].edges_mut()[index].target = destination(function, first);
         }
+        let [taken, other] = function[block].edges() else { continue };
+        let is_void = |edge: &Edge| {
+            let data = &function[edge.target];
+            data.edges().is_empty() && data.insts[0].opcode() == pseudo::UNREACHABLE
+        };
+        let only = match () {
+            () if taken.target == other.target || is_void(other) => taken.target,
+            () if is_void(taken) => other.target,
+            () => continue,
+        };
         if is_conditional(machine, &function[block]) {
-            let [taken, other] = [0, 1].map(|index| function[block].edges()[index].target);
-            let is_void = |block: Block| function[block].insts[0].opcode() == pseudo::UNREACHABLE;
-            let only = match () {
-                () if taken == other || is_void(other) => taken,
-                () if is_void(taken) => other,
-                () => continue,
-            };
             function[block].insts.pop();
             end_with_jump(&mut function[block], only);
         }
@@ -92,18 +97,17 @@ fn destination(function: &mut Function, mut block: Block) -> Block {
 /// Appends each block that only one jump leads to, and sets its count to 0.
 fn join_blocks(function: &mut Function, entries: &mut [u32]) {
     let mut is_appended = vec![false; entries.len()];
+    let mut followers = vec![None; entries.len()];
     for block in function.blocks().filter(|block| entries[block.index()] > 0) {
-        if let Some(next) = jump_target(&function[block]) {
-            is_appended[next.index()] = entries[next.index()] == 1;
+        if let [only] = function[block].edges()
+            && entries[only.target.index()] == 1
+            && let Some(next) = jump_target(&function[block])
+        {
+            (followers[block.index()], is_appended[next.index()]) = (Some(next), true);
         }
     }
-    for block in function.blocks() {
-        if entries[block.index()] == 0 || is_appended[block.index()] {
-            continue;
-        }
-        while let Some(next) =
-            jump_target(&function[block]).filter(|next| is_appended[next.index()])
-        {
+    for block in function.blocks().filter(|block| !is_appended[block.index()]) {
+        for next in std::iter::successors(followers[block.index()], |it| followers[it.index()]) {
             let mut insts = std::mem::take(&mut function[next].insts);
             let edges = function[next].take_edges();
             let data = &mut function[block];

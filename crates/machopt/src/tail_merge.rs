@@ -42,7 +42,7 @@ fn round(machine: &Machine, function: &mut Function) -> bool {
     };
     let mut members: Vec<(u64, Block)> = (function.blocks())
         .filter(|&block| takes_part(&function[block]))
-        .map(|block| (0, block))
+        .map(|block| (fingerprint(&function[block], 0), block))
         .collect();
     let mut changed = false;
     // Ranges of `members` whose last `depth` instructions are the same.
@@ -57,9 +57,9 @@ fn round(machine: &Machine, function: &mut Function) -> bool {
                 share(function, group, depth);
                 (changed, depth) = (true, 1);
             }
-        }
-        for (hash, block) in group.iter_mut() {
-            *hash = fingerprint(&function[*block], depth);
+            for (hash, block) in group.iter_mut() {
+                *hash = fingerprint(&function[*block], depth);
+            }
         }
         group.sort_unstable();
         let mut start = range.start;

@@ -101,6 +101,12 @@ impl BlockData {
         std::mem::take(&mut self.edges).into_iter()
     }
 
+    fn rename_targets(&mut self, renamed: &[Option<Block>]) {
+        for edge in &mut self.edges {
+            edge.target = renamed[edge.target.index()].expect("an edge to a dropped block");
+        }
+    }
+
     /// Whether the block may be duplicated.
     pub fn can_be_copied(&self) -> bool {
         self.insts.iter().all(|inst| inst.opcode() != crate::pseudo::ASSEMBLY)
@@ -250,29 +256,28 @@ impl Function {
         }
         let mut old: Vec<_> =
             Vec::from(std::mem::take(&mut self.blocks)).into_iter().map(Some).collect();
-        let kept = order.iter().map(|block| old[block.index()].take().expect("a block named once"));
+        let kept = order.iter().map(|block| {
+            let mut data = old[block.index()].take().expect("a block named once");
+            data.rename_targets(&renamed);
+            data
+        });
         self.blocks = kept.collect();
-        self.rename_targets(&renamed);
     }
 
     /// As [`reorder_blocks`](Self::reorder_blocks), for blocks that stay in their order.
     pub fn retain_blocks(&mut self, mut is_kept: impl FnMut(Block) -> bool) {
-        let mut renamed = Vec::with_capacity(self.blocks.len());
         let mut numbers = (0..).map(Block::new);
-        let mut blocks = Vec::from(std::mem::take(&mut self.blocks));
-        blocks.retain(|_| {
-            let is_kept = is_kept(Block::new(renamed.len()));
-            renamed.push(if is_kept { numbers.next() } else { None });
+        let renamed = self.blocks().map(|block| is_kept(block).then(|| numbers.next())?);
+        let renamed = Vec::from_iter(renamed);
+        let (mut blocks, mut names) = (Vec::from(std::mem::take(&mut self.blocks)), renamed.iter());
+        blocks.retain_mut(|data| {
+            let is_kept = names.next().is_some_and(Option::is_some);
+            if is_kept {
+                data.rename_targets(&renamed);
+            }
             is_kept
         });
         self.blocks = blocks.into();
-        self.rename_targets(&renamed);
-    }
-
-    fn rename_targets(&mut self, renamed: &[Option<Block>]) {
-        for edge in self.blocks.values_mut().flat_map(|data| &mut data.edges) {
-            edge.target = renamed[edge.target.index()].expect("an edge to a dropped block");
-        }
     }
 
     /// The graph of the blocks, for the IR's analyses.
