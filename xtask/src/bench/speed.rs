@@ -10,7 +10,7 @@ use crate::process::{Run, Usage};
 use crate::{libraries, tools};
 
 /// Each command runs this often, in turn with its peer, and its best run counts.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 /// Prints our time and memory beside LLVM's, and gives the ratio of the times.
 pub(super) fn against_llvm(build: &Build) -> Result<f64> {
